@@ -1,0 +1,7 @@
+# No source needs a flag of its own, so any build system can compile them as they are.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+add_library(shapec_runtime STATIC ${sources})
+add_library(shapec::runtime ALIAS shapec_runtime)
+set_target_properties(shapec_runtime PROPERTIES OUTPUT_NAME shape EXPORT_NAME runtime)
+target_include_directories(shapec_runtime PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

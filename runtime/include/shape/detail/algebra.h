@@ -1,0 +1,50 @@
+// The layout algebra that the compiler and shape_tensor share: checked arithmetic and the view
+// steps. Layouts are known to be valid, as shape_layout_arrange and shape_layout_strided make them.
+#ifndef SHAPE_DETAIL_ALGEBRA_H
+#define SHAPE_DETAIL_ALGEBRA_H
+
+#include <shape/dtype.h>
+#include <shape/layout.h>
+
+SHAPE_BEGIN_C
+
+// Every layout has fewer bytes than this.
+#define SHAPE_BYTES_LIMIT (INT64_C(1) << 61)
+
+// These give -1 on overflow or if an operand is negative, so one test after a chain finds both.
+int64_t shape_checked_add(int64_t a, int64_t b);
+int64_t shape_checked_multiply(int64_t a, int64_t b);
+int64_t shape_checked_round_up(int64_t value, int64_t multiple); // `multiple` is positive
+
+// The bytes that `span` elements take, rounded up to `align`; -1 from SHAPE_BYTES_LIMIT on.
+int64_t shape_span_bytes(int64_t span, shape_dtype dtype, int64_t align);
+
+// The product of an axis's block sizes: 1 if it has none.
+int64_t shape_layout_group(const shape_layout *layout, int axis);
+bool shape_layout_is_blocked(const shape_layout *layout, int axis);
+
+// What an index on one axis adds to an offset.
+int64_t shape_layout_axis_offset(const shape_layout *layout, int axis, int64_t index);
+
+// As shape_layout_span, but reaching to the end of the block padding.
+int64_t shape_layout_padded_span(const shape_layout *layout);
+
+// Whether two elements share an offset. Strides that interleave too intricately for a bounded
+// search count as overlapping.
+bool shape_layout_overlaps(const shape_layout *layout);
+
+// View steps. Those that move the first element add its offset to `*start`.
+shape_status shape_layout_at(shape_layout *layout, int axis, int64_t index, int64_t *start);
+shape_status shape_layout_slice(shape_layout *layout, int axis, int64_t begin, int64_t end,
+                                int64_t *start);
+shape_status shape_layout_every(shape_layout *layout, int axis, int64_t step);
+// New axis i is old axis `axes[i]`.
+shape_status shape_layout_permute(shape_layout *layout, const int *axes);
+// Joins `count` axes from `first` on. `*culprit` gets the axis that is blocked or out of step.
+shape_status shape_layout_collapse(shape_layout *layout, int first, int count, int *culprit);
+shape_status shape_layout_split(shape_layout *layout, int axis, const int64_t *extents, int count);
+shape_status shape_layout_broadcast(shape_layout *layout, int64_t extent);
+
+SHAPE_END_C
+
+#endif

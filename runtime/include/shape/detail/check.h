@@ -1,0 +1,76 @@
+// Index checks. They are on unless NDEBUG is set; SHAPE_CHECKS=0 or 1 overrides that. A program
+// may define SHAPE_CHECK_FAILED(tensor, axis, index, extent) first: it gets two strings and two
+// ptrdiff_t.
+#ifndef SHAPE_DETAIL_CHECK_H
+#define SHAPE_DETAIL_CHECK_H
+
+#include <shape/detail/compiler.h>
+
+#ifndef SHAPE_CHECKS
+#ifdef NDEBUG
+#define SHAPE_CHECKS 0
+#else
+#define SHAPE_CHECKS 1
+#endif
+#endif
+
+// Reported in place of an axis when a read-only handle is written through.
+#define SHAPE_READ_ONLY_AXIS "(read-only)"
+
+#if SHAPE_CHECKS && !defined(SHAPE_CHECK_FAILED)
+#if defined(__CUDA_ARCH__)
+#define SHAPE_CHECK_FAILED(tensor, axis, index, extent) __trap()
+#elif __STDC_HOSTED__
+#include <stdio.h>
+#include <stdlib.h>
+
+#if SHAPE_GNU
+__attribute__((cold, noinline, noreturn, unused)) static void
+#else
+static inline void
+#endif
+shape_check_failed(const char *tensor, const char *axis, ptrdiff_t position, ptrdiff_t extent) {
+  if (axis[0] == SHAPE_READ_ONLY_AXIS[0])
+    fprintf(stderr, "%s: write through a read-only handle\n", tensor);
+  else
+    fprintf(stderr, "%s: index %lld is out of range for axis %s of extent %lld\n", tensor,
+            (long long)position, axis, (long long)extent);
+  abort();
+}
+#define SHAPE_CHECK_FAILED shape_check_failed
+#elif SHAPE_GNU
+#define SHAPE_CHECK_FAILED(tensor, axis, index, extent) __builtin_trap()
+#else
+#define SHAPE_CHECK_FAILED(tensor, axis, index, extent)                                            \
+  for (;;) {                                                                                       \
+  }
+#endif
+#endif
+
+// A function, so that an extent of 0 draws no warning about a constant comparison.
+SHAPE_INLINE bool shape_is_outside(ptrdiff_t position, int64_t extent) {
+  return position < 0 || position >= extent;
+}
+
+#if SHAPE_CHECKS
+#define SHAPE_CHECK(failed, tensor, axis, index, extent)                                           \
+  do {                                                                                             \
+    if (SHAPE_UNLIKELY(failed)) {                                                                  \
+      SHAPE_CHECK_FAILED(tensor, axis, (ptrdiff_t)(index), (ptrdiff_t)(extent));                   \
+    }                                                                                              \
+  } while (0)
+#else
+#define SHAPE_CHECK(failed, tensor, axis, index, extent) ((void)(index), (void)(extent))
+#endif
+
+#define SHAPE_CHECK_INDEX(tensor, axis, index, extent)                                             \
+  SHAPE_CHECK(shape_is_outside(index, extent), tensor, axis, index, extent)
+
+// A split of a run-time extent into constant parts, whose product is `expected`.
+#define SHAPE_CHECK_EXTENT(tensor, axis, expected, extent)                                         \
+  SHAPE_CHECK((expected) != (extent), tensor, axis, expected, extent)
+
+#define SHAPE_CHECK_WRITABLE(tensor, handle)                                                       \
+  SHAPE_CHECK((handle)->read_only, tensor, SHAPE_READ_ONLY_AXIS, 0, 0)
+
+#endif

@@ -1,0 +1,73 @@
+// One spelling for what C, C++ and their compilers each spell differently.
+#ifndef SHAPE_DETAIL_COMPILER_H
+#define SHAPE_DETAIL_COMPILER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// Raised when generated code comes to need something that older runtimes lack.
+#define SHAPE_RUNTIME_VERSION 1
+
+#if (defined(__GNUC__) || defined(__clang__)) && !defined(__TINYC__)
+#define SHAPE_GNU 1
+#else
+#define SHAPE_GNU 0
+#endif
+
+#ifdef __cplusplus
+#define SHAPE_BEGIN_C extern "C" {
+#define SHAPE_END_C }
+#define SHAPE_RESTRICT __restrict
+#define SHAPE_ALIGNAS(bytes) alignas(bytes)
+#define SHAPE_ALIGNOF(type) alignof(type)
+#define SHAPE_STATIC_ASSERT(condition, message) static_assert(condition, message)
+#else
+#define SHAPE_BEGIN_C
+#define SHAPE_END_C
+#ifdef _MSC_VER
+#define SHAPE_RESTRICT __restrict
+#else
+#define SHAPE_RESTRICT restrict
+#endif
+#define SHAPE_ALIGNAS(bytes) _Alignas(bytes)
+#define SHAPE_ALIGNOF(type) _Alignof(type)
+#define SHAPE_STATIC_ASSERT(condition, message) _Static_assert(condition, message)
+#endif
+
+#ifdef __CUDACC__
+#define SHAPE_DEVICE __host__ __device__
+#else
+#define SHAPE_DEVICE
+#endif
+
+// SHAPE_INLINE is for accessors: it forces inlining, without which -Os keeps every index check,
+// and it also compiles for a CUDA device. SHAPE_FUNCTION is for larger functions and for those
+// that call the library.
+#if SHAPE_GNU
+#define SHAPE_INLINE static inline SHAPE_DEVICE __attribute__((always_inline, unused))
+#define SHAPE_FUNCTION static inline __attribute__((unused))
+#define SHAPE_MAY_ALIAS __attribute__((may_alias))
+#define SHAPE_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#else
+#ifdef _MSC_VER
+#define SHAPE_INLINE static SHAPE_DEVICE __forceinline
+#else
+#define SHAPE_INLINE static inline SHAPE_DEVICE
+#endif
+#define SHAPE_FUNCTION static inline
+#define SHAPE_MAY_ALIAS
+#define SHAPE_UNLIKELY(condition) (condition)
+#endif
+
+// The builtins need no header, which a freestanding target may lack.
+#if SHAPE_GNU && !defined(__CUDACC__)
+#define SHAPE_MEMCPY __builtin_memcpy
+#define SHAPE_MEMSET __builtin_memset
+#else
+#include <string.h>
+#define SHAPE_MEMCPY memcpy
+#define SHAPE_MEMSET memset
+#endif
+
+#endif

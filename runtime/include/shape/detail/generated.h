@@ -1,0 +1,65 @@
+// What generated headers call, beyond the public runtime.
+#ifndef SHAPE_DETAIL_GENERATED_H
+#define SHAPE_DETAIL_GENERATED_H
+
+#include <shape/detail/check.h>
+#include <shape/detail/element.h>
+#include <shape/tensor.h>
+
+SHAPE_BEGIN_C
+
+#define SHAPE_ASSERT_ADDRESSABLE(type, bytes)                                                      \
+  SHAPE_STATIC_ASSERT((bytes) <= PTRDIFF_MAX, #type " is too large for this target")
+
+#define SHAPE_ASSERT_SIZE(type, bytes, align)                                                      \
+  SHAPE_STATIC_ASSERT(sizeof(type) == (bytes) && SHAPE_ALIGNOF(type) == (align),                   \
+                      #type " has another size or alignment on this target")
+
+#define SHAPE_ASSERT_OFFSET(type, member, bytes)                                                   \
+  SHAPE_STATIC_ASSERT(offsetof(type, member) == (bytes),                                           \
+                      #type "." #member " has another offset on this target")
+
+// Whether `bytes` at `memory` can hold a type. `align` is a power of two.
+SHAPE_INLINE shape_status shape_buffer_check(const void *memory, size_t bytes, uint64_t needed,
+                                             uint32_t align) {
+  if (bytes < needed) return SHAPE_TOO_SHORT;
+  if (!memory && needed > 0) return SHAPE_BAD_ARGUMENT;
+  return ((uintptr_t)memory & (align - 1)) ? SHAPE_MISALIGNED : SHAPE_OK;
+}
+
+SHAPE_INLINE bool shape_buffer_fits(const void *memory, size_t bytes, uint64_t needed,
+                                    uint32_t align) {
+  return shape_buffer_check(memory, bytes, needed, align) == SHAPE_OK;
+}
+
+// For handles, which record in `read_only` what the pointer's type no longer says.
+SHAPE_INLINE void *shape_drop_const(const void *memory) {
+  return (void *)(uintptr_t)memory;
+}
+
+// `dividend` is not negative and `divisor` is positive.
+SHAPE_INLINE ptrdiff_t shape_ceil_div(ptrdiff_t dividend, int64_t divisor) {
+  return (ptrdiff_t)((size_t)dividend / (uint64_t)divisor +
+                     ((size_t)dividend % (uint64_t)divisor != 0));
+}
+
+SHAPE_INLINE shape_tensor shape_tensor_from(const void *data, shape_dtype dtype, bool read_only,
+                                            const shape_layout *layout) {
+  shape_tensor tensor = {shape_drop_const(data), dtype, read_only, *layout};
+  return tensor;
+}
+
+// SHAPE_OK if `tensor` can stand in for a type with the element type and layout of `model`, which
+// is aligned to `align` bytes and is written through unless `model` is read-only.
+shape_status shape_tensor_match(const shape_tensor *tensor, const shape_tensor *model,
+                                uint32_t align);
+
+// The bytes of a type with `?`, whose `strides` are given or, if NULL, computed as by
+// shape_layout_arrange. Every extent and stride must also fit in a ptrdiff_t.
+shape_status shape_handle_bytes(size_t *bytes, shape_dtype dtype, uint32_t align, int rank,
+                                const int64_t *extents, const shape_arrangement *arrangement,
+                                const int64_t *strides);
+
+SHAPE_END_C
+
+#endif

@@ -1,0 +1,14 @@
+// The shapec runtime. Generated headers include this file, and so may programs.
+//
+// What lies under shape/detail/ serves generated code and the compiler, and may change in any
+// release.
+#ifndef SHAPE_SHAPE_H
+#define SHAPE_SHAPE_H
+
+#include <shape/detail/generated.h>
+#include <shape/dtype.h>
+#include <shape/layout.h>
+#include <shape/status.h>
+#include <shape/tensor.h>
+
+#endif

@@ -1,0 +1,140 @@
+// Making layouts and measuring them. A layout made here has a count, strides and a padded span
+// that fit in an int64_t, and view steps keep that so; the measures need no checks of their own.
+#include <shape/detail/algebra.h>
+
+static shape_status start_layout(shape_layout *layout, const int64_t *extents, int rank,
+                                 int64_t *count) {
+  shape_status status = shape_count(extents, rank, count);
+  if (status) return status;
+  SHAPE_MEMSET(layout, 0, sizeof *layout);
+  layout->rank = rank;
+  for (int axis = 0; axis < rank; axis++) layout->extent[axis] = extents[axis];
+  return SHAPE_OK;
+}
+
+// Blocks lie innermost. `*stride` becomes the number of elements in all of them together.
+static shape_status place_blocks(shape_layout *layout, const shape_arrangement *arrangement,
+                                 int64_t *stride) {
+  if (arrangement->block_count < 0 || arrangement->block_count > SHAPE_MAX_BLOCKS)
+    return SHAPE_BAD_ARGUMENT;
+  layout->block_count = arrangement->block_count;
+  for (int i = layout->block_count - 1; i >= 0; i--) {
+    shape_block *block = &layout->block[i];
+    *block = arrangement->block[i];
+    if (block->axis < 0 || block->axis >= layout->rank) return SHAPE_BAD_AXIS;
+    if (block->size < 1) return SHAPE_BAD_ARGUMENT;
+    block->stride = *stride;
+    *stride = shape_checked_multiply(*stride, block->size);
+  }
+  return *stride < 0 ? SHAPE_OVERFLOW : SHAPE_OK;
+}
+
+shape_status shape_layout_arrange(shape_layout *layout, const int64_t *extents, int rank,
+                                  const shape_arrangement *arrangement, int64_t *span) {
+  shape_layout made;
+  int64_t count, stride = 1;
+  shape_status status = layout ? start_layout(&made, extents, rank, &count) : SHAPE_BAD_ARGUMENT;
+  if (!status && arrangement) status = place_blocks(&made, arrangement, &stride);
+  if (status) return status;
+
+  for (int place = rank - 1; place >= 0; place--) {
+    int axis = arrangement ? arrangement->order[place] : place;
+    if (axis < 0 || axis >= rank || made.stride[axis]) return SHAPE_BAD_AXIS;
+    int64_t pitch = arrangement ? arrangement->pitch[axis] : 0;
+    if (pitch < 0) return SHAPE_NEGATIVE;
+    if (pitch) stride = shape_checked_round_up(stride, pitch);
+    if (stride < 0) return SHAPE_OVERFLOW;
+    made.stride[axis] = stride;
+    if (extents[axis])
+      stride =
+          shape_checked_multiply(stride, (extents[axis] - 1) / shape_layout_group(&made, axis) + 1);
+  }
+  if (count && stride < 0) return SHAPE_OVERFLOW;
+  if (span) *span = count ? stride : 0;
+  *layout = made;
+  return SHAPE_OK;
+}
+
+shape_status shape_layout_strided(shape_layout *layout, const int64_t *extents, int rank,
+                                  const int64_t *strides) {
+  shape_layout made;
+  int64_t count, span = 1;
+  if (!layout || (rank > 0 && !strides)) return SHAPE_BAD_ARGUMENT;
+  shape_status status = start_layout(&made, extents, rank, &count);
+  if (status) return status;
+  for (int axis = 0; axis < rank; axis++) {
+    if (strides[axis] < 0) return SHAPE_NEGATIVE;
+    made.stride[axis] = strides[axis];
+    if (count)
+      span = shape_checked_add(span, shape_checked_multiply(extents[axis] - 1, strides[axis]));
+  }
+  if (span < 0) return SHAPE_OVERFLOW;
+  *layout = made;
+  return SHAPE_OK;
+}
+
+int64_t shape_layout_group(const shape_layout *layout, int axis) {
+  int64_t group = 1;
+  for (int i = 0; i < layout->block_count; i++)
+    if (layout->block[i].axis == axis) group *= layout->block[i].size;
+  return group;
+}
+
+bool shape_layout_is_blocked(const shape_layout *layout, int axis) {
+  for (int i = 0; i < layout->block_count; i++)
+    if (layout->block[i].axis == axis) return true;
+  return false;
+}
+
+int64_t shape_layout_axis_offset(const shape_layout *layout, int axis, int64_t index) {
+  int64_t offset = 0;
+  for (int i = layout->block_count - 1; i >= 0; i--) {
+    const shape_block *block = &layout->block[i];
+    if (block->axis != axis) continue;
+    offset += index % block->size * block->stride;
+    index /= block->size;
+  }
+  return offset + index * layout->stride[axis];
+}
+
+int64_t shape_layout_offset(const shape_layout *layout, const int64_t *indices) {
+  int64_t offset = 0;
+  for (int axis = 0; axis < layout->rank; axis++)
+    offset += shape_layout_axis_offset(layout, axis, indices[axis]);
+  return offset;
+}
+
+// Offsets grow with every index, so the last element is the furthest.
+static int64_t span_of(const shape_layout *layout, bool padded) {
+  int64_t last[SHAPE_MAX_RANK];
+  for (int axis = 0; axis < layout->rank; axis++) {
+    int64_t extent = layout->extent[axis];
+    if (extent == 0) return 0;
+    last[axis] = shape_checked_round_up(extent, padded ? shape_layout_group(layout, axis) : 1) - 1;
+  }
+  return shape_layout_offset(layout, last) + 1;
+}
+
+int64_t shape_layout_span(const shape_layout *layout) {
+  return span_of(layout, false);
+}
+
+int64_t shape_layout_padded_span(const shape_layout *layout) {
+  return span_of(layout, true);
+}
+
+bool shape_layout_equal(const shape_layout *a, const shape_layout *b) {
+  if (a->rank != b->rank || a->block_count != b->block_count) return false;
+  for (int i = 0; i < a->block_count; i++) {
+    const shape_block *x = &a->block[i], *y = &b->block[i];
+    if (x->axis != y->axis || x->size != y->size || x->stride != y->stride) return false;
+  }
+  bool empty = false, same_strides = true;
+  for (int axis = 0; axis < a->rank; axis++) {
+    if (a->extent[axis] != b->extent[axis]) return false;
+    if (a->extent[axis] == 0) empty = true;
+    if (a->extent[axis] > shape_layout_group(a, axis) && a->stride[axis] != b->stride[axis])
+      same_strides = false;
+  }
+  return empty || same_strides;
+}

@@ -1,0 +1,128 @@
+// The language's view steps, as changes to a layout. Each checks everything before it writes.
+#include <shape/detail/algebra.h>
+
+static shape_status check_plain_axis(const shape_layout *layout, int axis) {
+  if (axis < 0 || axis >= layout->rank) return SHAPE_BAD_AXIS;
+  return shape_layout_is_blocked(layout, axis) ? SHAPE_BLOCKED_AXIS : SHAPE_OK;
+}
+
+// Replaces `removed` axes from `first` on by `added` axes, which the caller then fills in. Blocks
+// of the removed axes go with them.
+static void splice_axes(shape_layout *layout, int first, int removed, int added) {
+  shape_layout old = *layout;
+  int shift = added - removed;
+  layout->rank += shift;
+  for (int axis = first + removed; axis < old.rank; axis++) {
+    layout->extent[axis + shift] = old.extent[axis];
+    layout->stride[axis + shift] = old.stride[axis];
+  }
+  layout->block_count = 0;
+  for (int i = 0; i < old.block_count; i++) {
+    shape_block *block = &old.block[i];
+    if (block->axis >= first + removed)
+      block->axis += shift;
+    else if (block->axis >= first)
+      continue;
+    layout->block[layout->block_count++] = *block;
+  }
+}
+
+shape_status shape_layout_at(shape_layout *layout, int axis, int64_t index, int64_t *start) {
+  if (axis < 0 || axis >= layout->rank) return SHAPE_BAD_AXIS;
+  if (index < 0 || index >= layout->extent[axis]) return SHAPE_OUT_OF_RANGE;
+  if (shape_layout_span(layout)) *start += shape_layout_axis_offset(layout, axis, index);
+  splice_axes(layout, axis, 1, 0);
+  return SHAPE_OK;
+}
+
+shape_status shape_layout_slice(shape_layout *layout, int axis, int64_t begin, int64_t end,
+                                int64_t *start) {
+  shape_status status = check_plain_axis(layout, axis);
+  if (status) return status;
+  if (begin < 0 || begin > end || end > layout->extent[axis]) return SHAPE_OUT_OF_RANGE;
+  layout->extent[axis] = end - begin;
+  // An empty view stays where it is: its start could lie outside the memory.
+  if (shape_layout_span(layout)) *start += begin * layout->stride[axis];
+  return SHAPE_OK;
+}
+
+shape_status shape_layout_every(shape_layout *layout, int axis, int64_t step) {
+  shape_status status = check_plain_axis(layout, axis);
+  if (status) return status;
+  if (step < 1) return SHAPE_BAD_ARGUMENT;
+  int64_t stride = shape_checked_multiply(layout->stride[axis], step);
+  if (stride < 0) return SHAPE_OVERFLOW;
+  layout->stride[axis] = stride;
+  if (layout->extent[axis]) layout->extent[axis] = (layout->extent[axis] - 1) / step + 1;
+  return SHAPE_OK;
+}
+
+shape_status shape_layout_permute(shape_layout *layout, const int *axes) {
+  shape_layout made = *layout;
+  unsigned seen = 0;
+  for (int axis = 0; axis < layout->rank; axis++) {
+    int old = axes[axis];
+    if (old < 0 || old >= layout->rank || (seen >> old & 1U)) return SHAPE_BAD_AXIS;
+    seen |= 1U << old;
+    made.extent[axis] = layout->extent[old];
+    made.stride[axis] = layout->stride[old];
+    for (int i = 0; i < layout->block_count; i++)
+      if (layout->block[i].axis == old) made.block[i].axis = axis;
+  }
+  *layout = made;
+  return SHAPE_OK;
+}
+
+shape_status shape_layout_collapse(shape_layout *layout, int first, int count, int *culprit) {
+  if (first < 0 || count < 1 || count > layout->rank - first) return SHAPE_BAD_AXIS;
+  int64_t extent, inner = 1, stride = layout->stride[first + count - 1];
+  shape_status status = shape_count(layout->extent + first, count, &extent);
+  if (status) return status;
+  bool empty = shape_layout_span(layout) == 0;
+  for (int axis = first + count - 1; axis >= first; axis--) {
+    *culprit = axis;
+    if (shape_layout_is_blocked(layout, axis)) return SHAPE_BLOCKED_AXIS;
+    if (empty || layout->extent[axis] == 1) continue; // its stride is never used
+    if (inner == 1) stride = layout->stride[axis];
+    if (layout->stride[axis] != shape_checked_multiply(stride, inner)) return SHAPE_NOT_CONTIGUOUS;
+    inner *= layout->extent[axis];
+  }
+  splice_axes(layout, first, count, 1);
+  layout->extent[first] = extent;
+  layout->stride[first] = stride;
+  return SHAPE_OK;
+}
+
+shape_status shape_layout_split(shape_layout *layout, int axis, const int64_t *extents, int count) {
+  int64_t product, strides[SHAPE_MAX_RANK];
+  shape_status status = check_plain_axis(layout, axis);
+  if (!status) status = shape_count(extents, count, &product);
+  if (status) return status;
+  if (count < 1 || layout->rank - 1 + count > SHAPE_MAX_RANK) return SHAPE_BAD_RANK;
+  if (product != layout->extent[axis]) return SHAPE_MISMATCH;
+  int64_t stride = layout->stride[axis];
+  for (int i = count - 1; i >= 0; i--) {
+    if (stride < 0) return SHAPE_OVERFLOW;
+    strides[i] = stride;
+    if (extents[i]) stride = shape_checked_multiply(stride, extents[i]);
+  }
+  splice_axes(layout, axis, 1, count);
+  for (int i = 0; i < count; i++) {
+    layout->extent[axis + i] = extents[i];
+    layout->stride[axis + i] = strides[i];
+  }
+  return SHAPE_OK;
+}
+
+shape_status shape_layout_broadcast(shape_layout *layout, int64_t extent) {
+  int64_t count;
+  if (extent < 0) return SHAPE_NEGATIVE;
+  if (layout->rank == SHAPE_MAX_RANK) return SHAPE_BAD_RANK;
+  if (shape_count(layout->extent, layout->rank, &count) ||
+      shape_checked_multiply(count, extent) < 0)
+    return SHAPE_OVERFLOW;
+  splice_axes(layout, 0, 0, 1);
+  layout->extent[0] = extent;
+  layout->stride[0] = 0;
+  return SHAPE_OK;
+}

@@ -1,0 +1,78 @@
+"""What the test scripts share: where the build is, and how to run shapec and a C compiler."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("SHAPEC_BUILD_DIR", ROOT / "build"))
+SHAPEC = BUILD / "gen" / "shapec"
+LIBSHAPE = BUILD / "runtime" / "libshape.a"
+INCLUDE = ROOT / "runtime" / "include"
+DATA = Path(os.environ["SHAPEC_TEST_DATA"]) if os.environ.get("SHAPEC_TEST_DATA") else None
+
+WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", "-Wcast-qual", "-Wundef",
+            "-Werror"]
+SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+
+needs_data = unittest.skipUnless(DATA, "SHAPEC_TEST_DATA is not set")
+
+
+class Case(unittest.TestCase):
+    """A test with an empty folder of its own, `self.dir`, in which commands run."""
+
+    maxDiff = None
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory(prefix="shapec-")
+        self.addCleanup(folder.cleanup)
+        self.dir = Path(folder.name).resolve()
+
+    def write(self, name, content):
+        path = self.dir / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def command(self, *words, status=0, **options):
+        """Runs a command and asserts its exit status, unless `status` is None."""
+        options = {"cwd": self.dir, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE,
+                   "timeout": 900, **options}
+        line = [str(word) for word in words]
+        result = subprocess.run(line, encoding="utf-8", errors="replace", **options)
+        if status is not None and result.returncode != status:
+            self.fail(f"{' '.join(line)}: status {result.returncode}, not {status}\n"
+                      f"{(result.stdout or '')[-4000:]}{(result.stderr or '')[:8000]}")
+        return result
+
+    def shapec(self, *words, **options):
+        return self.command(SHAPEC, *words, **options)
+
+    def generate(self, name, source, *flags):
+        """Writes NAME.shape, makes NAME.shape.h from it, and returns the header's text."""
+        self.write(f"{name}.shape", source)
+        self.shapec(f"{name}.shape", "-o", f"{name}.shape.h", *flags)
+        return (self.dir / f"{name}.shape.h").read_text(encoding="utf-8")
+
+    def compile(self, source, *flags, compiler="gcc", link=True, **options):
+        """Compiles C text, as C++ if the compiler's name has `++`, into ./program if `link`."""
+        cxx = "++" in compiler
+        path = self.write("program.cpp" if cxx else "program.c", source)
+        tail = [LIBSHAPE, "-lm", "-o", "program"] if link else ["-fsyntax-only"]
+        return self.command(compiler, "-std=c++11" if cxx else "-std=c11", *WARNINGS, "-I", INCLUDE,
+                            "-I", ROOT / "tests", "-I", self.dir, path, *flags, *tail, **options)
+
+    def run_program(self, source, *flags, compiler="gcc", **options):
+        self.compile(source, *flags, compiler=compiler)
+        return self.command(self.dir / "program", **options)
+
+
+def main():
+    """Runs the script's tests. Exits with CTest's skip status if every one was skipped."""
+    result = unittest.main(exit=False).result
+    if not result.wasSuccessful():
+        sys.exit(1)
+    sys.exit(77 if len(result.skipped) >= result.testsRun else 0)
