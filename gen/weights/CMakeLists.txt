@@ -1,0 +1,13 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_library(shapec_weights STATIC ${sources})
+target_link_libraries(shapec_weights PUBLIC shapec_support)
+
+find_path(SHAPEC_NANOPB_DIR pb_decode.h PATH_SUFFIXES nanopb)
+find_library(SHAPEC_NANOPB_LIBRARY protobuf-nanopb)
+if(SHAPEC_NANOPB_DIR AND SHAPEC_NANOPB_LIBRARY)
+  target_include_directories(shapec_weights SYSTEM PRIVATE ${SHAPEC_NANOPB_DIR})
+  target_link_libraries(shapec_weights PRIVATE ${SHAPEC_NANOPB_LIBRARY})
+  target_compile_definitions(shapec_weights PRIVATE SHAPEC_HAVE_NANOPB)
+else()
+  message(STATUS "shapec: nanopb was not found: building without ONNX")
+endif()

@@ -1,0 +1,108 @@
+// What the reader of one format is written with. A reader fills the weight_file from `file->bytes`.
+// Functions here that return false or NULL have recorded why; the first reason recorded stands.
+#ifndef SHAPEC_WEIGHTS_FORMAT_H
+#define SHAPEC_WEIGHTS_FORMAT_H
+
+#include "weights/reader.h"
+
+#include <stdio.h>
+
+#define FORMAT_MAX_TENSORS 200000
+#define FORMAT_MAX_NAME_BYTES 65535
+#define FORMAT_MAX_TOTAL_NAME_BYTES (16 << 20)
+#define FORMAT_MAX_OPERANDS 2000000
+#define FORMAT_MAX_NESTING 32
+
+#define LFS_POINTER_MARK "version https://git-lfs"
+#define LFS_POINTER_CAUSE "this is a Git LFS pointer, not the file itself; run `git lfs pull`"
+
+typedef struct span {
+  const unsigned char *bytes;
+  size_t size;
+} span;
+
+// Where a weight's elements are, and what has been done to them.
+typedef struct weight_source {
+  span stored; // in the file
+
+  // If not NULL, they are instead in this file, relative to the model's folder.
+  const char *external;
+  int64_t external_offset;
+
+  // If not NULL, `stored` is a code, which this writes out as exactly the weight's bytes, in
+  // the byte order that weight_data has.
+  bool (*decode)(weight_file *file, const weight *item, FILE *out);
+
+  int word_bytes; // the unit that byte order applies to; 1 if there is none
+  bool is_big_endian;
+  int fortran_rank; // this many leading axes lie in reverse order
+} weight_source;
+
+// A format's element type: `count` elements take `bytes`. In a table, a gap has a count of 0.
+typedef struct element_type {
+  const char *raw; // the format's name for it, if the language lacks it
+  shape_dtype dtype;
+  int64_t count, bytes;
+} element_type;
+
+#define NATIVE_TYPE(dtype, bytes) {NULL, dtype, 1, bytes}
+#define RAW_TYPE(name, count, bytes) {name, SHAPE_U8, count, bytes}
+
+// A shape as a file gives it. Extents past SHAPE_MAX_RANK are counted and not kept.
+typedef struct format_shape {
+  size_t rank;
+  int64_t extent[SHAPE_MAX_RANK];
+} format_shape;
+
+void format_add_extent(format_shape *shape, int64_t extent);
+
+// Always false.
+bool format_fail(weight_file *file, const char *format, ...) PRINTF_LIKE(2, 3);
+// The same, with the message `tensor "key" ...`.
+bool format_fail_tensor(weight_file *file, const char *key, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+// The `size` bytes at `offset`, or a failure that says that the file is cut short within `what`.
+bool format_span(weight_file *file, uint64_t offset, uint64_t size, const char *what, span *out);
+
+// An unsigned integer of `size` bytes, at most 8.
+uint64_t format_integer(const unsigned char *bytes, size_t size, bool is_big_endian);
+
+bool span_equals(span bytes, const char *string);
+bool span_starts_with(span bytes, const char *string);
+
+// A copy that ends in NUL. Refuses what is too long, is not UTF-8, or holds a NUL.
+const char *format_name(weight_file *file, span bytes);
+
+// Fills `form`. Negative extents are taken as unknown. Returns NULL, or why there can be no such
+// form, as in "has more than 12 axes".
+const char *format_form(weight_file *file, tensor_form *form, const element_type *type,
+                        const format_shape *shape);
+
+// The bytes of a form that format_form made, or -1 if an extent is unknown.
+int64_t form_bytes(const tensor_form *form);
+
+// Adds a weight, whose `source` the caller completes. `key` comes from format_name.
+weight *format_add_weight(weight_file *file, const char *key, const element_type *type,
+                          const format_shape *shape);
+
+// Sets the weight's stored bytes, which must be as many as its form takes.
+bool format_store(weight_file *file, weight *item, span stored);
+// The same for the bytes at an offset in the file.
+bool format_store_at(weight_file *file, weight *item, uint64_t offset, uint64_t size);
+
+graph_value *format_add_value(weight_file *file, const char *name);
+
+void format_omit(weight_file *file, const char *format, ...) PRINTF_LIKE(2, 3);
+
+bool safetensors_read(weight_file *file);
+bool npy_read(weight_file *file);
+
+// weight_file_open for bytes in memory, which must outlive the file. It prints nothing: on failure
+// `file->error` says why. Close the file either way.
+bool weight_file_parse(weight_file *file, const char *path, span bytes);
+
+// Prints the recorded reason, and forgets it. Always false.
+bool weight_file_report(weight_file *file);
+
+#endif

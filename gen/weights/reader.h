@@ -1,0 +1,108 @@
+// One interface to the files that hold weights: safetensors, npy, ONNX, GGUF and TFLite.
+//
+// Opening a file maps it and reads what it says about its tensors, checking every length and offset
+// against the file; it touches no weights. weight_data_open then gives one weight's elements as a
+// shape_tensor, whatever the format did to them.
+#ifndef SHAPEC_WEIGHTS_READER_H
+#define SHAPEC_WEIGHTS_READER_H
+
+#include "support/map.h"
+
+#include <shape/tensor.h>
+
+#define EXTENT_UNKNOWN (-1)
+
+// An element type and a shape, as the language can state them. Data of a type that the language
+// lacks is u8: an element of several bytes adds an innermost axis, blocks and packed elements turn
+// the innermost axis into a row's bytes, and data that has no whole rows is one axis of bytes.
+typedef struct tensor_form {
+  shape_dtype dtype;
+  const char *raw; // for such data, what it was, as in "Q4_0[172, 64]"; otherwise NULL
+  int rank;
+  int64_t extent[SHAPE_MAX_RANK];   // outermost first; EXTENT_UNKNOWN only in a graph's values
+  const char *axis[SHAPE_MAX_RANK]; // what the file calls an axis, in any spelling; or NULL
+} tensor_form;
+
+typedef struct weight {
+  const char *key; // UTF-8, and unique in its file
+  tensor_form form;
+  int64_t bytes;                // of all elements, with no padding
+  struct weight_source *source; // private to the readers
+} weight;
+
+// A tensor that the model is given or computes.
+typedef struct graph_value {
+  const char *name;
+  tensor_form form;
+  const char *problem; // why it has no form, as in "it is a sequence"; otherwise NULL
+  bool is_resizable;   // the extents are only those that the model starts with
+  bool is_state;       // carried from one run to the next
+  size_t index;        // in its graph's `values`
+} graph_value;
+
+typedef LIST(graph_value *) graph_values;
+
+typedef struct graph_step {
+  const char *kind; // the operator, as in "Conv"
+  graph_values reads, writes;
+} graph_step;
+
+// Empty for formats that hold only weights. Steps are in the order they run, and name no constants.
+typedef struct weight_graph {
+  graph_values values, inputs, outputs;
+  LIST(graph_step) steps;
+} weight_graph;
+
+typedef struct weight_file {
+  const char *path;
+  const char *format;           // "safetensors", "npy", "ONNX", "GGUF" or "TFLite"
+  LIST(weight *) weights;       // in the order the file declares them
+  LIST(const char *) omissions; // what the file holds and `weights` does not, a phrase each
+  weight_graph graph;
+  pool memory; // owns everything above
+
+  // Private to the readers.
+  map by_key;
+  const unsigned char *bytes;
+  size_t size;
+  int descriptor; // -1 if `bytes` is the caller's memory
+  size_t name_bytes, tensor_count;
+  const char *error;
+} weight_file;
+
+// The format is found from the content and the extension. On failure it has printed
+// `path: error: ...` and there is nothing to close.
+bool weight_file_open(weight_file *file, const char *path);
+void weight_file_close(weight_file *file);
+
+// NULL if absent.
+const weight *weight_file_find(const weight_file *file, const char *key);
+
+// `name` in double quotes with JSON's escapes: safe in a message, a comment or a .shape file.
+const char *weight_quote(pool *memory, const char *name);
+
+typedef struct weight_data {
+  // Read-only, with the weight's dtype and extents, in this machine's byte order. Its elements fill
+  // the weight's `bytes` exactly. It is row-major unless `is_row_major` is false (Fortran order).
+  shape_tensor tensor;
+  bool is_row_major;
+
+  // Where those same bytes lie in a file, for pread or copy_file_range. -1 if they are in none.
+  int descriptor;
+  int64_t offset;
+
+  // Private.
+  void *heap, *mapping;
+  size_t mapping_size;
+  int own_descriptor;
+} weight_data;
+
+// Gives the bytes in place where it can. Those that must be swapped or decoded go to the heap up to
+// 8 MiB, and past that to a mapped temporary file. With `aligned`, so do elements that lie off
+// their alignment, as shape_copy needs; without it `tensor.data` is fit only for copying bytes.
+// External data is found and checked here. On failure it has printed `path: error: ...` and there
+// is nothing to close.
+bool weight_data_open(weight_data *data, weight_file *file, const weight *item, bool aligned);
+void weight_data_close(weight_data *data);
+
+#endif
