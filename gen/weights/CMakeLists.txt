@@ -1,4 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/pack/CMakeLists.txt)
+  list(FILTER sources EXCLUDE REGEX "/weights/pack/[^/]*$")
+  add_subdirectory(pack)
+endif()
 add_library(shapec_weights STATIC ${sources})
 target_link_libraries(shapec_weights PUBLIC shapec_support)
 
