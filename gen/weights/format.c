@@ -9,7 +9,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-// Ends a variadic function's `format` in the pool.
 static const char *phrase(weight_file *file, const char *format, va_list arguments)
     PRINTF_LIKE(2, 0);
 static const char *phrase(weight_file *file, const char *format, va_list arguments) {
@@ -223,7 +222,7 @@ weight *format_add_weight(weight_file *file, const char *key, const element_type
   return item;
 }
 
-static bool check_size(weight_file *file, const weight *item, uint64_t size) {
+bool format_check_size(weight_file *file, const weight *item, uint64_t size) {
   return size == (uint64_t)item->bytes ||
          format_fail_tensor(file, item->key,
                             "has %" PRIu64 " bytes of data, but its type and shape take %" PRId64,
@@ -232,14 +231,14 @@ static bool check_size(weight_file *file, const weight *item, uint64_t size) {
 
 bool format_store(weight_file *file, weight *item, span stored) {
   item->source->stored = stored;
-  return check_size(file, item, stored.size);
+  return format_check_size(file, item, stored.size);
 }
 
 bool format_store_at(weight_file *file, weight *item, uint64_t offset, uint64_t size) {
   const char *what = "";
   if (!is_in_file(file, offset, size))
     what = pool_format(&file->memory, "tensor %s", weight_quote(&file->memory, item->key));
-  return check_size(file, item, size) &&
+  return format_check_size(file, item, size) &&
          format_span(file, offset, size, what, &item->source->stored);
 }
 
@@ -250,4 +249,10 @@ graph_value *format_add_value(weight_file *file, const char *name) {
   value->index = file->graph.values.count;
   LIST_PUSH(&file->memory, file->graph.values, value);
   return value;
+}
+
+bool format_count_operands(weight_file *file, size_t count) {
+  file->operand_count += count;
+  return file->operand_count <= FORMAT_MAX_OPERANDS ||
+         format_fail(file, "its operators and operands pass the limit of %d", FORMAT_MAX_OPERANDS);
 }

@@ -9,7 +9,7 @@
 
 #define FORMAT_MAX_TENSORS 200000
 #define FORMAT_MAX_NAME_BYTES 65535
-#define FORMAT_MAX_TOTAL_NAME_BYTES (16 << 20)
+#define FORMAT_MAX_TOTAL_NAME_BYTES (64 << 20)
 #define FORMAT_MAX_OPERANDS 2000000
 #define FORMAT_MAX_NESTING 32
 
@@ -86,17 +86,34 @@ int64_t form_bytes(const tensor_form *form);
 weight *format_add_weight(weight_file *file, const char *key, const element_type *type,
                           const format_shape *shape);
 
-// Sets the weight's stored bytes, which must be as many as its form takes.
+// Fails unless `size` is the bytes that the weight's form takes.
+bool format_check_size(weight_file *file, const weight *item, uint64_t size);
+// The same, and sets the weight's stored bytes.
 bool format_store(weight_file *file, weight *item, span stored);
 // The same for the bytes at an offset in the file.
 bool format_store_at(weight_file *file, weight *item, uint64_t offset, uint64_t size);
 
 graph_value *format_add_value(weight_file *file, const char *name);
 
+// Counts operators, or their inputs and outputs, against FORMAT_MAX_OPERANDS.
+bool format_count_operands(weight_file *file, size_t count);
+
+// Names the axes that still lack a name, if one of `patterns`, such as "n c w|n c h w", has the
+// form's rank. `form` and `patterns` may be NULL.
+void axes_name(weight_file *file, tensor_form *form, const char *patterns);
+
+// Names what an operator implies of its first input, its second if that is a weight, and its first
+// output. Any of them may be NULL.
+void axes_name_operands(weight_file *file, const char *kind, tensor_form *input,
+                        tensor_form *filter, tensor_form *output);
+
 void format_omit(weight_file *file, const char *format, ...) PRINTF_LIKE(2, 3);
 
 bool safetensors_read(weight_file *file);
 bool npy_read(weight_file *file);
+bool onnx_read(weight_file *file);
+bool gguf_read(weight_file *file);
+bool tflite_read(weight_file *file);
 
 // weight_file_open for bytes in memory, which must outlive the file. It prints nothing: on failure
 // `file->error` says why. Close the file either way.

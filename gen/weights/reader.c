@@ -10,6 +10,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#ifndef SHAPEC_HAVE_NANOPB
+bool onnx_read(weight_file *file) {
+  return format_fail(file, "reading ONNX needs nanopb, and this shapec was built without it; "
+                           "install libnanopb-dev and build shapec again");
+}
+#endif
+
 typedef struct file_format {
   const char *name, *extension;
   size_t mark_offset;
@@ -19,7 +26,10 @@ typedef struct file_format {
 
 static const file_format formats[] = {
     {"npy", ".npy", 0, "\x93NUMPY", npy_read},
+    {"GGUF", ".gguf", 0, "GGUF", gguf_read},
+    {"TFLite", ".tflite", 4, "TFL3", tflite_read},
     {"safetensors", ".safetensors", 8, "{", safetensors_read},
+    {"ONNX", ".onnx", 0, "\x08", onnx_read},
 };
 
 static const struct {

@@ -34,7 +34,7 @@ typedef struct weight {
 typedef struct graph_value {
   const char *name;
   tensor_form form;
-  const char *problem; // why it has no form, as in "it is a sequence"; otherwise NULL
+  const char *problem; // why it has no form, as in "is a sequence"; otherwise NULL
   bool is_resizable;   // the extents are only those that the model starts with
   bool is_state;       // carried from one run to the next
   size_t index;        // in its graph's `values`
@@ -66,7 +66,7 @@ typedef struct weight_file {
   const unsigned char *bytes;
   size_t size;
   int descriptor; // -1 if `bytes` is the caller's memory
-  size_t name_bytes, tensor_count;
+  size_t name_bytes, tensor_count, operand_count;
   const char *error;
 } weight_file;
 

@@ -1,0 +1,10 @@
+// The names of TFLite's built-in operators.
+#ifndef SHAPEC_WEIGHTS_TFLITE_OPERATORS_H
+#define SHAPEC_WEIGHTS_TFLITE_OPERATORS_H
+
+#include <stdint.h>
+
+// As the schema's BuiltinOperator has it, or "OPERATOR" for a code that is not known.
+const char *tflite_operator_name(uint64_t code);
+
+#endif
