@@ -23,7 +23,7 @@ int64_t shape_span_bytes(int64_t span, shape_dtype dtype, int64_t align) {
   return bytes < SHAPE_BYTES_LIMIT ? bytes : -1;
 }
 
-static shape_status check_extents(const int64_t *dims, int rank) {
+shape_status shape_extents_check(const int64_t *dims, int rank) {
   if (rank < 0 || rank > SHAPE_MAX_RANK) return SHAPE_BAD_RANK;
   if (rank > 0 && !dims) return SHAPE_BAD_ARGUMENT;
   for (int axis = 0; axis < rank; axis++)
@@ -32,7 +32,7 @@ static shape_status check_extents(const int64_t *dims, int rank) {
 }
 
 shape_status shape_count(const int64_t *dims, int rank, int64_t *count) {
-  shape_status status = count ? check_extents(dims, rank) : SHAPE_BAD_ARGUMENT;
+  shape_status status = count ? shape_extents_check(dims, rank) : SHAPE_BAD_ARGUMENT;
   if (status) return status;
   int64_t product = 1;
   // A zero also clears an earlier overflow, so the order of the extents does not matter.
@@ -53,7 +53,7 @@ shape_status shape_strides(const int64_t *dims, int rank, int64_t *strides) {
 }
 
 int64_t shape_index(const int64_t *strides, const int64_t *indices, int rank, int from_axis) {
-  if (rank < 0 || from_axis < 0) return -1;
+  if (rank < 0 || from_axis < 0 || (from_axis < rank && !(strides && indices))) return -1;
   int64_t index = 0;
   for (int axis = from_axis; axis < rank; axis++)
     index = shape_checked_add(index, shape_checked_multiply(strides[axis], indices[axis]));

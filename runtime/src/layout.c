@@ -1,5 +1,6 @@
 // Making layouts and measuring them. A layout made here has a count, strides and a padded span
-// that fit in an int64_t, and view steps keep that so; the measures need no checks of their own.
+// that fit in an int64_t, and view steps keep that so. Offsets and spans are checked all the same,
+// since that is how a layout is vetted.
 #include <shape/detail/algebra.h>
 
 static shape_status start_layout(shape_layout *layout, const int64_t *extents, int rank,
@@ -58,17 +59,12 @@ shape_status shape_layout_arrange(shape_layout *layout, const int64_t *extents, 
 shape_status shape_layout_strided(shape_layout *layout, const int64_t *extents, int rank,
                                   const int64_t *strides) {
   shape_layout made;
-  int64_t count, span = 1;
-  if (!layout || (rank > 0 && !strides)) return SHAPE_BAD_ARGUMENT;
-  shape_status status = start_layout(&made, extents, rank, &count);
+  int64_t count;
+  shape_status status = layout ? start_layout(&made, extents, rank, &count) : SHAPE_BAD_ARGUMENT;
+  if (!status) status = shape_extents_check(strides, rank);
   if (status) return status;
-  for (int axis = 0; axis < rank; axis++) {
-    if (strides[axis] < 0) return SHAPE_NEGATIVE;
-    made.stride[axis] = strides[axis];
-    if (count)
-      span = shape_checked_add(span, shape_checked_multiply(extents[axis] - 1, strides[axis]));
-  }
-  if (span < 0) return SHAPE_OVERFLOW;
+  for (int axis = 0; axis < rank; axis++) made.stride[axis] = strides[axis];
+  if (shape_layout_span(&made) < 0) return SHAPE_OVERFLOW;
   *layout = made;
   return SHAPE_OK;
 }
@@ -91,28 +87,29 @@ int64_t shape_layout_axis_offset(const shape_layout *layout, int axis, int64_t i
   for (int i = layout->block_count - 1; i >= 0; i--) {
     const shape_block *block = &layout->block[i];
     if (block->axis != axis) continue;
-    offset += index % block->size * block->stride;
+    offset = shape_checked_add(offset, shape_checked_multiply(index % block->size, block->stride));
     index /= block->size;
   }
-  return offset + index * layout->stride[axis];
+  return shape_checked_add(offset, shape_checked_multiply(index, layout->stride[axis]));
 }
 
 int64_t shape_layout_offset(const shape_layout *layout, const int64_t *indices) {
   int64_t offset = 0;
   for (int axis = 0; axis < layout->rank; axis++)
-    offset += shape_layout_axis_offset(layout, axis, indices[axis]);
+    offset = shape_checked_add(offset, shape_layout_axis_offset(layout, axis, indices[axis]));
   return offset;
 }
 
-// Offsets grow with every index, so the last element is the furthest.
+// Offsets grow with every index, so the last element is the furthest. -1 on overflow.
 static int64_t span_of(const shape_layout *layout, bool padded) {
-  int64_t last[SHAPE_MAX_RANK];
+  int64_t span = 1;
   for (int axis = 0; axis < layout->rank; axis++) {
     int64_t extent = layout->extent[axis];
     if (extent == 0) return 0;
-    last[axis] = shape_checked_round_up(extent, padded ? shape_layout_group(layout, axis) : 1) - 1;
+    if (padded) extent = shape_checked_round_up(extent, shape_layout_group(layout, axis));
+    span = shape_checked_add(span, shape_layout_axis_offset(layout, axis, extent - 1));
   }
-  return shape_layout_offset(layout, last) + 1;
+  return span;
 }
 
 int64_t shape_layout_span(const shape_layout *layout) {

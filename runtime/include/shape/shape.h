@@ -5,10 +5,16 @@
 #ifndef SHAPE_SHAPE_H
 #define SHAPE_SHAPE_H
 
+#include <shape/blob.h>
 #include <shape/detail/generated.h>
+#include <shape/detail/lend.h>
+#include <shape/dims.h>
 #include <shape/dtype.h>
+#include <shape/inspect.h>
+#include <shape/iterator.h>
 #include <shape/layout.h>
 #include <shape/status.h>
 #include <shape/tensor.h>
+#include <shape/view.h>
 
 #endif

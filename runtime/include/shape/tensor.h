@@ -15,6 +15,27 @@ typedef struct shape_tensor {
   shape_layout layout;
 } shape_tensor;
 
+// A row-major tensor over `bytes` of `memory`, which must be aligned to the element's size.
+shape_status shape_tensor_init(shape_tensor *tensor, void *memory, size_t bytes, shape_dtype dtype,
+                               const int64_t *extents, int rank);
+shape_status shape_tensor_init_const(shape_tensor *tensor, const void *memory, size_t bytes,
+                                     shape_dtype dtype, const int64_t *extents, int rank);
+
+// The same for any layout. The memory must hold every element and all block padding.
+shape_status shape_tensor_wrap(shape_tensor *tensor, void *memory, size_t bytes, shape_dtype dtype,
+                               const shape_layout *layout);
+shape_status shape_tensor_wrap_const(shape_tensor *tensor, const void *memory, size_t bytes,
+                                     shape_dtype dtype, const shape_layout *layout);
+
+// The address of an element. `indices` has an entry for each axis, and may be NULL at rank 0.
+shape_status shape_tensor_at(const shape_tensor *tensor, const int64_t *indices, void **element);
+shape_status shape_tensor_at_const(const shape_tensor *tensor, const int64_t *indices,
+                                   const void **element);
+
+// An element of any type as a double, cast as `convert` does. Integers past 2^53 get rounded.
+shape_status shape_tensor_get(const shape_tensor *tensor, const int64_t *indices, double *value);
+shape_status shape_tensor_set(const shape_tensor *tensor, const int64_t *indices, double value);
+
 // Copies every element, matching axes by position and casting as `convert` does. Block padding in
 // `dst` becomes zero. The two must not share memory.
 shape_status shape_copy(const shape_tensor *dst, const shape_tensor *src);

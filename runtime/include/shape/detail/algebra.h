@@ -3,8 +3,7 @@
 #ifndef SHAPE_DETAIL_ALGEBRA_H
 #define SHAPE_DETAIL_ALGEBRA_H
 
-#include <shape/dtype.h>
-#include <shape/layout.h>
+#include <shape/tensor.h>
 
 SHAPE_BEGIN_C
 
@@ -18,6 +17,11 @@ int64_t shape_checked_round_up(int64_t value, int64_t multiple); // `multiple` i
 
 // The bytes that `span` elements take, rounded up to `align`; -1 from SHAPE_BYTES_LIMIT on.
 int64_t shape_span_bytes(int64_t span, shape_dtype dtype, int64_t align);
+
+// Checks of what callers can fill in by hand. Extents pass whatever their product is.
+shape_status shape_extents_check(const int64_t *dims, int rank);
+shape_status shape_layout_check(const shape_layout *layout);
+shape_status shape_tensor_check(const shape_tensor *tensor);
 
 // The product of an axis's block sizes: 1 if it has none.
 int64_t shape_layout_group(const shape_layout *layout, int axis);
