@@ -1,6 +1,7 @@
 // Plans an arena. The buffers are cut into groups that share no step, and first fit gives each a
-// plan. If that is above the lower bound, half of the work goes into a search at the bound, where
-// tight steps prune best, and the rest into bisecting between the bound and the best plan so far.
+// plan. If that is above the lower bound, a third of the work goes into a search at the bound,
+// where tight steps prune best, and the rest into bisecting between the bound and the best plan so
+// far.
 #include "plan/arena.h"
 
 #include "plan/arena_group.h"
@@ -115,7 +116,7 @@ static arena_outcome try_capacity(planner *p, int64_t capacity, int64_t share, i
 static bool shrink(planner *p, int64_t bound, int64_t *work) {
   int64_t possible = bound; // nothing smaller can be
   int64_t hopeful = bound;  // nothing smaller has been found, though it was tried
-  int64_t capacity = bound, share = *work / 2;
+  int64_t capacity = bound, share = *work / 3;
   while (planned_bytes(p) > possible && *work > 0) {
     arena_outcome outcome = try_capacity(p, capacity, share, work);
     if (outcome == ARENA_IMPOSSIBLE) possible = capacity + p->grain;
@@ -123,14 +124,14 @@ static bool shrink(planner *p, int64_t bound, int64_t *work) {
     int64_t best = planned_bytes(p);
     if (hopeful >= best) hopeful = possible;
     capacity = hopeful + (best - hopeful) / p->grain / 2 * p->grain;
-    share = *work / 5 + 1;
+    share = *work / 8 + 1;
   }
   return planned_bytes(p) <= possible;
 }
 
 // Small problems get little work, so that one whose bound is out of reach is still quick.
 static int64_t work_for(int64_t count, int64_t limit) {
-  int64_t work = count < 150 ? ARENA_MAX_WORK / 400 + count * count * count * 290 : ARENA_MAX_WORK;
+  int64_t work = count < 150 ? ARENA_MAX_WORK / 500 + count * count * count * 730 : ARENA_MAX_WORK;
   return work < limit ? work : limit;
 }
 

@@ -7,13 +7,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { ARENA_MAX_BUFFERS = 100000 };
+enum { ARENA_MAX_BUFFERS = 50000 };
 
 // The most that a problem's buffers may come to, each with its alignment added.
 #define ARENA_MAX_TOTAL (INT64_C(1) << 62)
 
 // Work is counted in visits to a buffer or a step. One problem's search uses at most this much.
-#define ARENA_MAX_WORK INT64_C(1000000000)
+#define ARENA_MAX_WORK INT64_C(2500000000)
 
 typedef struct arena_buffer {
   int64_t bytes;   // may be 0

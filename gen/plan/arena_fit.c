@@ -22,11 +22,15 @@ typedef struct range_set {
 typedef struct tree {
   pool memory;
   int leaves;
+  int64_t work;
   range_set *alive; // the items that live in all of a node's sections, but not all of its parent's
   range_set *born;  // the items whose first section is one of a node's
 } tree;
 
-enum { MAX_SETS = 3 * 32 };
+enum {
+  MAX_SETS = 3 * 32,
+  SLOW_WORK = 200000000, // after this much, no other order is tried
+};
 
 typedef struct set_list {
   range_set *sets[MAX_SETS];
@@ -65,10 +69,10 @@ static void set_add(range_set *set, pool *memory, range added) {
   set->count = at + 1 + set->count - after;
 }
 
-static int64_t lowest_free(const set_list *list, const arena_item *item) {
+static int64_t lowest_free(const set_list *list, const arena_item *item, int64_t *work) {
   size_t passed[MAX_SETS] = {0};
   int64_t offset = 0;
-  for (bool moved = true; moved;) {
+  for (bool moved = true; moved; *work += list->count) {
     moved = false;
     for (int i = 0; i < list->count; i++) {
       const range_set *set = list->sets[i];
@@ -89,7 +93,7 @@ static int64_t place(tree *used, const arena_item *item) {
   set_list met = {.count = 0}, joined = {.count = 0};
   add_ancestors(&met, used->alive, first);
   add_cover(&met, used->born, first + 1, last);
-  int64_t offset = lowest_free(&met, item);
+  int64_t offset = lowest_free(&met, item, &used->work);
 
   add_cover(&joined, used->alive, first, last);
   add_ancestors(&joined, used->born, first);
@@ -112,7 +116,8 @@ static int compare_turns(const void *left, const void *right) {
 
 typedef enum order { LARGEST_LATEST, LARGEST_EARLIEST, MOST_ALIGNED, ORDER_COUNT } order;
 
-static void fit_in_order(arena_group *group, order by) {
+// Returns the work done.
+static int64_t fit_in_order(arena_group *group, order by) {
   tree used = {.leaves = group->sections};
   used.alive = POOL_ARRAY(&used.memory, range_set, 2 * (size_t)used.leaves);
   used.born = POOL_ARRAY(&used.memory, range_set, 2 * (size_t)used.leaves);
@@ -129,8 +134,11 @@ static void fit_in_order(arena_group *group, order by) {
     offsets[turns[i].item] = place(&used, &group->items[turns[i].item]);
   arena_group_offer(group, offsets);
   pool_free(&used.memory);
+  return used.work;
 }
 
 void arena_fit(arena_group *group, int64_t capacity) {
-  for (order by = 0; by < ORDER_COUNT && group->top > capacity; by++) fit_in_order(group, by);
+  int64_t work = 0;
+  for (order by = 0; by < ORDER_COUNT && group->top > capacity && work < SLOW_WORK; by++)
+    work += fit_in_order(group, by);
 }

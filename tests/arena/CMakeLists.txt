@@ -1,0 +1,5 @@
+add_library(arena_problems STATIC problems.c)
+target_include_directories(arena_problems PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(arena_problems PUBLIC shapec_plan)
+
+shapec_unit_test(arena_planner planner.c LIBRARIES arena_problems)
