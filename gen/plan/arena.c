@@ -129,10 +129,11 @@ static bool shrink(planner *p, int64_t bound, int64_t *work) {
   return planned_bytes(p) <= possible;
 }
 
-// Small problems get little work, so that one whose bound is out of reach is still quick.
-static int64_t work_for(int64_t count, int64_t limit) {
-  int64_t work = count < 150 ? ARENA_MAX_WORK / 500 + count * count * count * 730 : ARENA_MAX_WORK;
-  return work < limit ? work : limit;
+// Small problems get little work, so that one whose bound is out of reach is still quick. Large
+// ones get less than the most because their work misses the cache.
+static int64_t work_for(int64_t count) {
+  if (count < 150) return ARENA_MAX_WORK / 250 + count * count * count * 730;
+  return count < 2000 ? ARENA_MAX_WORK : ARENA_MAX_WORK / 3;
 }
 
 arena_plan arena_plan_buffers(arena_buffer *buffers, size_t count, int64_t work_limit) {
@@ -143,7 +144,8 @@ arena_plan arena_plan_buffers(arena_buffer *buffers, size_t count, int64_t work_
   int64_t bound = arena_round_up(plan.lower_bound, p.align);
   for (size_t i = 0; i < p.groups.count; i++) arena_fit(&p.groups.items[i], bound);
 
-  int64_t allowed = work_for(p.count, work_limit), left = allowed;
+  int64_t allowed = work_for(p.count) < work_limit ? work_for(p.count) : work_limit;
+  int64_t left = allowed;
   plan.smallest = shrink(&p, bound, &left);
   plan.work = allowed - left;
   plan.bytes = planned_bytes(&p);
