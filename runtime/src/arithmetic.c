@@ -1,4 +1,7 @@
 // Checked arithmetic on extents, strides and indices.
+//
+// Nothing here, nor in dims and view steps, uses the 64-bit `/` or `%`: on a 32-bit core they bring
+// in nearly a kilobyte of the compiler's library.
 #include <shape/detail/algebra.h>
 
 int64_t shape_checked_add(int64_t a, int64_t b) {
@@ -7,13 +10,35 @@ int64_t shape_checked_add(int64_t a, int64_t b) {
 
 int64_t shape_checked_multiply(int64_t a, int64_t b) {
   if (a < 0 || b < 0) return -1;
-  bool small = (a | b) <= INT32_MAX; // spares the division
-  return small || b == 0 || a <= INT64_MAX / b ? a * b : -1;
+  if ((a | b) <= INT32_MAX) return a * b;
+  uint64_t small = (uint64_t)(a < b ? a : b), large = (uint64_t)(a < b ? b : a);
+  uint64_t high = small * (large >> 32) + (small * (uint32_t)large >> 32);
+  return small >> 32 || high >> 31 ? -1 : a * b;
+}
+
+int64_t shape_divide(int64_t value, int64_t divisor, int64_t *rest) {
+  uint64_t quotient = (uint64_t)value, left = 0;
+  if ((size_t)(value | divisor) == (uint64_t)(value | divisor)) {
+    quotient = (size_t)value / (size_t)divisor;
+    left = (size_t)value % (size_t)divisor;
+  } else {
+    // Long division: the value's bits leave at the top as the quotient's enter at the bottom.
+    for (int bit = 0; bit < 64; bit++) {
+      left = left << 1 | quotient >> 63;
+      quotient <<= 1;
+      if (left < (uint64_t)divisor) continue;
+      left -= (uint64_t)divisor;
+      quotient |= 1;
+    }
+  }
+  if (rest) *rest = (int64_t)left;
+  return (int64_t)quotient;
 }
 
 int64_t shape_checked_round_up(int64_t value, int64_t multiple) {
   if (value < 0) return -1;
-  int64_t rest = value % multiple;
+  int64_t rest;
+  shape_divide(value, multiple, &rest);
   return rest ? shape_checked_add(value, multiple - rest) : value;
 }
 
@@ -44,11 +69,16 @@ shape_status shape_count(const int64_t *dims, int rank, int64_t *count) {
 }
 
 shape_status shape_strides(const int64_t *dims, int rank, int64_t *strides) {
-  shape_layout layout;
-  shape_status status = shape_layout_arrange(&layout, dims, rank, NULL, NULL);
+  int64_t count, stride = 1, made[SHAPE_MAX_RANK];
+  shape_status status = shape_count(dims, rank, &count);
   if (status) return status;
   if (rank > 0 && !strides) return SHAPE_BAD_ARGUMENT;
-  for (int axis = 0; axis < rank; axis++) strides[axis] = layout.stride[axis];
+  for (int axis = rank - 1; axis >= 0; axis--) {
+    if (stride < 0) return SHAPE_OVERFLOW;
+    made[axis] = stride;
+    if (dims[axis]) stride = shape_checked_multiply(stride, dims[axis]);
+  }
+  for (int axis = 0; axis < rank; axis++) strides[axis] = made[axis];
   return SHAPE_OK;
 }
 
@@ -66,10 +96,7 @@ shape_status shape_unravel(const int64_t *dims, int rank, int64_t index, int64_t
   if (status) return status;
   if (rank > 0 && !indices) return SHAPE_BAD_ARGUMENT;
   if (index < 0 || index >= count) return SHAPE_OUT_OF_RANGE;
-  for (int axis = rank - 1; axis >= 0; axis--) {
-    int64_t extent = dims[axis];
-    indices[axis] = index % extent;
-    index /= extent;
-  }
+  for (int axis = rank - 1; axis >= 0; axis--)
+    index = shape_divide(index, dims[axis], &indices[axis]);
   return SHAPE_OK;
 }

@@ -120,9 +120,11 @@ shape_status shape_dims_format(const shape_dims *dims, char *text, size_t bytes)
   *--start = '\0';
   *--start = ']';
   for (int axis = dims->rank - 1; axis >= 0; axis--) {
-    int64_t rest = dims->dim[axis];
-    do *--start = (char)('0' + rest % 10);
-    while (rest /= 10);
+    int64_t extent = dims->dim[axis], digit;
+    do {
+      extent = shape_divide(extent, 10, &digit);
+      *--start = (char)('0' + digit);
+    } while (extent);
     if (axis == 0) break;
     *--start = ' ';
     *--start = ',';

@@ -46,9 +46,9 @@ shape_status shape_layout_arrange(shape_layout *layout, const int64_t *extents, 
     if (pitch) stride = shape_checked_round_up(stride, pitch);
     if (stride < 0) return SHAPE_OVERFLOW;
     made.stride[axis] = stride;
-    if (extents[axis])
-      stride =
-          shape_checked_multiply(stride, (extents[axis] - 1) / shape_layout_group(&made, axis) + 1);
+    if (extents[axis] == 0) continue;
+    int64_t groups = shape_divide(extents[axis] - 1, shape_layout_group(&made, axis), NULL) + 1;
+    stride = shape_checked_multiply(stride, groups);
   }
   if (count && stride < 0) return SHAPE_OVERFLOW;
   if (span) *span = count ? stride : 0;
@@ -84,11 +84,13 @@ bool shape_layout_is_blocked(const shape_layout *layout, int axis) {
 
 int64_t shape_layout_axis_offset(const shape_layout *layout, int axis, int64_t index) {
   int64_t offset = 0;
+  if (index < 0) return -1;
   for (int i = layout->block_count - 1; i >= 0; i--) {
     const shape_block *block = &layout->block[i];
     if (block->axis != axis) continue;
-    offset = shape_checked_add(offset, shape_checked_multiply(index % block->size, block->stride));
-    index /= block->size;
+    int64_t digit;
+    index = shape_divide(index, block->size, &digit);
+    offset = shape_checked_add(offset, shape_checked_multiply(digit, block->stride));
   }
   return shape_checked_add(offset, shape_checked_multiply(index, layout->stride[axis]));
 }

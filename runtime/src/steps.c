@@ -53,7 +53,8 @@ shape_status shape_layout_every(shape_layout *layout, int axis, int64_t step) {
   int64_t stride = shape_checked_multiply(layout->stride[axis], step);
   if (stride < 0) return SHAPE_OVERFLOW;
   layout->stride[axis] = stride;
-  if (layout->extent[axis]) layout->extent[axis] = (layout->extent[axis] - 1) / step + 1;
+  int64_t *extent = &layout->extent[axis];
+  if (*extent) *extent = shape_divide(*extent - 1, step, NULL) + 1;
   return SHAPE_OK;
 }
 

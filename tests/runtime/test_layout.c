@@ -52,6 +52,16 @@ TEST(products_are_exact_up_to_the_last_that_fits) {
   assert_int_equal(shape_checked_add(5, -1), -1);
 }
 
+TEST(division_agrees_with_the_compilers) {
+  uint64_t seed = 4;
+  for (int i = 0; i < 20000; i++) {
+    int64_t value = (int64_t)(random_next(&seed) >> random_between(&seed, 1, 63)), rest;
+    int64_t divisor = (int64_t)(random_next(&seed) >> random_between(&seed, 2, 63)) + 1;
+    assert_int_equal(shape_divide(value, divisor, &rest), value / divisor);
+    assert_int_equal(rest, value % divisor);
+  }
+}
+
 TEST(strides) {
   int64_t strides[4];
   assert_ok(shape_strides(LIST(2, 3, 4, 5), strides));
@@ -210,6 +220,7 @@ int main(void) {
       cmocka_unit_test(a_zero_extent_clears_overflow_wherever_it_stands),
       cmocka_unit_test(bad_counts_are_told_apart),
       cmocka_unit_test(products_are_exact_up_to_the_last_that_fits),
+      cmocka_unit_test(division_agrees_with_the_compilers),
       cmocka_unit_test(strides),
       cmocka_unit_test(strides_do_not_wrap),
       cmocka_unit_test(index_from_any_axis),

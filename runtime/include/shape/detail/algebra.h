@@ -15,6 +15,9 @@ int64_t shape_checked_add(int64_t a, int64_t b);
 int64_t shape_checked_multiply(int64_t a, int64_t b);
 int64_t shape_checked_round_up(int64_t value, int64_t multiple); // `multiple` is positive
 
+// `value` is not negative and `divisor` is positive. `rest`, which may be NULL, gets the remainder.
+int64_t shape_divide(int64_t value, int64_t divisor, int64_t *rest);
+
 // The bytes that `span` elements take, rounded up to `align`; -1 from SHAPE_BYTES_LIMIT on.
 int64_t shape_span_bytes(int64_t span, shape_dtype dtype, int64_t align);
 
