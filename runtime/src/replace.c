@@ -64,7 +64,7 @@ static bool rename_over(const char *from, const char *to) {
 static FILE *create_beside(const char *target, char *name) {
   size_t folder = strlen(target);
   while (folder > 0 && !is_separator(target[folder - 1])) folder--;
-  memcpy(name, target, folder);
+  memcpy(name, target, strlen(target) + 1);
   for (int number = 0; number < NAME_TRIES; number++) {
     snprintf(name + folder, NAME_BYTES, ".shape-%d.tmp", number);
     FILE *stream = create_new(name);

@@ -90,8 +90,8 @@ class DLPack(Case):
             array = random_view(rng, dtype)
             tensor = self.imported(array)
             for indices in np.ndindex(array.shape):
-                self.assertEqual(call("shape_tensor_get", tensor, int64s(indices), byref(value)), OK)
-                self.assertEqual(value.value, array[indices])
+                status = call("shape_tensor_get", tensor, int64s(indices), byref(value))
+                self.assertEqual((status, value.value), (OK, array[indices]))
 
     def test_a_round_trip_copies_nothing(self):
         rng = random.Random(2)

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static SHAPE_ALIGNAS(8) char memory[1105664];
 
@@ -13,7 +14,8 @@ TEST(buffers_are_checked) {
   assert_refused(t, shape_tensor_init(&t, NULL, 24, SHAPE_F32, LIST(2, 3)), SHAPE_BAD_ARGUMENT);
   assert_refused(t, shape_tensor_init(&t, memory, 24, SHAPE_F32, LIST(2, -3)), SHAPE_NEGATIVE);
   assert_refused(t, shape_tensor_init(&t, memory, 24, SHAPE_F32, VALUES(1), 13), SHAPE_BAD_RANK);
-  assert_refused(t, shape_tensor_init(&t, memory, 24, SHAPE_BOOL + 1, LIST(2)), SHAPE_BAD_ARGUMENT);
+  memset(&t.dtype, 0x7f, sizeof t.dtype);
+  assert_refused(t, shape_tensor_init(&t, memory, 24, t.dtype, LIST(2)), SHAPE_BAD_ARGUMENT);
   assert_ok(shape_tensor_init(&t, memory, 24, SHAPE_F32, LIST(2, 3)));
   assert_values(t.layout.stride, 3, 1);
   assert_ok(shape_tensor_init(&t, NULL, 0, SHAPE_F32, LIST(0, 5)));
@@ -118,7 +120,7 @@ TEST(set_casts_as_convert_does) {
 static void assert_prints(const shape_tensor *tensor, const char *expected) {
   char text[1024] = "";
   FILE *stream = tmpfile();
-  assert_non_null(stream);
+  if (!stream) abort();
   assert_ok(shape_tensor_print(tensor, stream));
   assert_int_equal(fseek(stream, 0, SEEK_SET), 0);
   assert_true(fread(text, 1, sizeof text - 1, stream) > 0);

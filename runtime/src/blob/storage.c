@@ -88,7 +88,7 @@ shape_status shape_blob_reshape(shape_blob *blob, const int64_t *extents, int ra
 }
 
 static void move_floats(float *dst, const float *src, int64_t count) {
-  if (count == 0) return;
+  if (count < 1) return;
 #if SHAPE_GNU
   __builtin_memmove(dst, src, (size_t)count * sizeof(float));
 #else

@@ -57,7 +57,7 @@ static bool report(const walk *w) {
     if (time_sum(sum_by_runs, w, &by_runs) != time_sum(sum_by_index, w, &by_index)) return false;
   double ratio = by_index / by_runs, scale = 1e9 / (double)count;
   printf("%-36s %9.2f %12.2f %7.1fx  %s\n", w->name, by_runs * scale, by_index * scale, ratio,
-         ratio >= TARGET ? "met" : "MISSED");
+         ratio >= (double)TARGET ? "met" : "MISSED");
   return true;
 }
 
