@@ -12,7 +12,7 @@
 #include "plan/arena_skyline.h"
 
 enum {
-  FAILURES_PER_RUN = 200, // times the Luby number
+  FAILURES_PER_RUN = 100, // times the Luby number
   FAILURE_WEIGHT = 16,
   MAX_CHANGES = 1 << 21, // bounds the trail, and with it the stack
 };
@@ -33,8 +33,9 @@ typedef struct search {
   size_t depth;
   int64_t *offsets;    // of each placed piece
   int64_t *preference; // for each piece
-  int64_t *weight;     // of each section: its recent failures
+  int64_t *weight;     // of each section: grows with its failures in this run
   int *ending;         // for each section: zero, except while a valley is being looked at
+  int64_t least_cost;  // of an option in a section without room; the less, the more room matters
   uint64_t random;
 } search;
 
@@ -66,7 +67,7 @@ static void consider_valley(search *s, stretch valley, candidate *best) {
       s->ending[sky->pieces[i].life.last]++;
     }
     int64_t room = sky->capacity - here->floor - here->unplaced;
-    int64_t cost = options * (64 + room / unit);
+    int64_t cost = options * (s->least_cost + room / unit);
     if (s->weight[at] * best->cost > best->weight * cost)
       *best = (candidate){at, options, s->weight[at], cost};
     options -= s->ending[at];
@@ -187,10 +188,12 @@ static arena_outcome run(search *s, int64_t failures) {
   return ARENA_UNDECIDED;
 }
 
-// Runs prefer long lives and large pieces by turns, and old failures fade.
+// Runs prefer long lives and large pieces by turns. Loose problems want room to matter
+// much, and tight ones little. Failures are forgotten: kept, they drown out the room.
 static void restart(search *s, int64_t number) {
   skyline_undo(&s->sky, 0);
   s->depth = 0;
+  s->least_cost = random_below(s, 2) ? 16 : 96;
   int64_t unit = s->sky.capacity / 65536 + 1;
   for (int i = 0; i < s->group->count; i++) {
     const arena_item *item = &s->group->items[i];
@@ -198,7 +201,7 @@ static void restart(search *s, int64_t number) {
     s->preference[i] = (merit + 1) * (100 + random_below(s, 20));
   }
   for (int at = 0; at < s->group->sections; at++)
-    s->weight[at] = s->weight[at] * 19 / 20 + 1 + random_below(s, 4);
+    s->weight[at] = 4 * FAILURE_WEIGHT + random_below(s, 4);
   s->sky.work -= 4 * (int64_t)s->group->count;
 }
 
@@ -223,7 +226,6 @@ arena_outcome arena_search(arena_group *group, int64_t capacity, int64_t *work) 
   s.preference = POOL_ARRAY(&s.memory, int64_t, (size_t)group->count);
   s.weight = POOL_ARRAY(&s.memory, int64_t, (size_t)group->sections);
   s.ending = POOL_ARRAY(&s.memory, int, (size_t)group->sections);
-  for (int at = 0; at < group->sections; at++) s.weight[at] = FAILURE_WEIGHT;
 
   arena_outcome outcome = ARENA_UNDECIDED;
   for (int64_t number = 1; outcome == ARENA_UNDECIDED && s.sky.work >= 0; number++) {
