@@ -7,15 +7,15 @@
 #ifndef SHAPE_DETAIL_CONVERT_CAST_H
 #define SHAPE_DETAIL_CONVERT_CAST_H
 
+#include <shape/detail/convert/target.h>
 #include <shape/detail/element.h>
 #include <shape/dtype.h>
 
-// For functions that are only quick once their constant arguments have folded.
-#if defined(__OPTIMIZE__) || defined(_MSC_VER)
-#define SHAPE_KERNEL SHAPE_INLINE
-#else
-#define SHAPE_KERNEL SHAPE_FUNCTION
-#endif
+// shape_dtype_bytes for a type known to be valid. Kernels ask so often that a switch would double
+// the time they take to compile.
+SHAPE_KERNEL int shape_bytes_of(shape_dtype dtype) {
+  return (int)(UINT64_C(0x1842184218422) >> 4 * (int)dtype & 15);
+}
 
 SHAPE_KERNEL bool shape_dtype_is_float(shape_dtype dtype) {
   return dtype <= SHAPE_F64;
@@ -31,7 +31,7 @@ SHAPE_KERNEL bool shape_dtype_is_signed(shape_dtype dtype) {
 
 // The largest value of an integer type.
 SHAPE_KERNEL uint64_t shape_dtype_highest(shape_dtype dtype) {
-  return UINT64_MAX >> ((64 - 8 * shape_dtype_bytes(dtype) + shape_dtype_is_signed(dtype)) & 63);
+  return UINT64_MAX >> ((64 - 8 * shape_bytes_of(dtype) + shape_dtype_is_signed(dtype)) & 63);
 }
 
 SHAPE_KERNEL int64_t shape_dtype_lowest(shape_dtype dtype) {
@@ -86,7 +86,7 @@ SHAPE_KERNEL void shape_put_unsigned(void *dst, shape_dtype to, uint64_t value) 
   else if (to == SHAPE_F64)
     shape_store_f64((double *)dst, (double)value);
   else
-    shape_store_bits(dst, shape_dtype_bytes(to), value > highest ? highest : value);
+    shape_store_bits(dst, shape_bytes_of(to), value > highest ? highest : value);
 }
 
 SHAPE_KERNEL void shape_put_signed(void *dst, shape_dtype to, int64_t value) {
@@ -100,7 +100,7 @@ SHAPE_KERNEL void shape_put_signed(void *dst, shape_dtype to, int64_t value) {
   else if (shape_dtype_is_half(to))
     shape_put_half(dst, to, -shape_odd_from_unsigned(0 - (uint64_t)value));
   else
-    shape_store_bits(dst, shape_dtype_bytes(to), (uint64_t)(value < lowest ? lowest : value));
+    shape_store_bits(dst, shape_bytes_of(to), (uint64_t)(value < lowest ? lowest : value));
 }
 
 // The nearest integer to a magnitude of `digits` × 2^`exponent`, or UINT64_MAX if it is larger.
@@ -127,7 +127,7 @@ SHAPE_KERNEL void shape_put_rounded(void *dst, shape_dtype to, uint64_t bits, in
                                                           : 0 - whole;
   else if (whole > highest)
     whole = highest;
-  shape_store_bits(dst, shape_dtype_bytes(to), whole);
+  shape_store_bits(dst, shape_bytes_of(to), whole);
 }
 
 SHAPE_KERNEL void shape_put_float(void *dst, shape_dtype to, float value) {
@@ -152,7 +152,7 @@ SHAPE_KERNEL void shape_put_double(void *dst, shape_dtype to, const void *src) {
 
 // Between equal types the bits are kept as they are.
 SHAPE_KERNEL void shape_cast_element(void *dst, shape_dtype to, const void *src, shape_dtype from) {
-  int bytes = shape_dtype_bytes(from);
+  int bytes = shape_bytes_of(from);
   if (to == from) {
     shape_store_bits(dst, bytes, shape_load_bits(src, bytes));
     return;

@@ -1,0 +1,79 @@
+// Kernels for runs of elements that lie together on both sides, down to runs of one. They can do
+// any conversion, so they also stand in for the other kernels where there are no vectors.
+#ifndef SHAPE_DETAIL_CONVERT_RUNS_H
+#define SHAPE_DETAIL_CONVERT_RUNS_H
+
+#include <shape/detail/convert/vector.h>
+
+// From this many bytes on, the C library's memcpy repays its call.
+#define SHAPE_LONG_RUN (SHAPE_VECTOR_BYTES >= 64 ? 4096 : SHAPE_VECTOR_BYTES ? 512 : 32)
+
+SHAPE_KERNEL void shape_copy_run(char *dst, shape_dtype to, const char *src, shape_dtype from,
+                                 ptrdiff_t run, int lanes) {
+  ptrdiff_t to_bytes = shape_bytes_of(to), from_bytes = shape_bytes_of(from);
+  if (to == from && run * to_bytes >= SHAPE_LONG_RUN) {
+    size_t bytes = (size_t)(run * to_bytes);
+    SHAPE_HIDE(bytes); // for a known length gcc prefers a slower string instruction
+    SHAPE_MEMCPY(dst, src, bytes);
+    return;
+  }
+#if SHAPE_VECTOR_BYTES
+  for (ptrdiff_t next = -shape_skew(dst, to_bytes, lanes, run); next < run; next += lanes) {
+    ptrdiff_t i = shape_tile_start(next, lanes, run);
+    shape_cast_lanes(dst + i * to_bytes, to, src + i * from_bytes, from, lanes);
+  }
+#else
+  (void)lanes;
+  for (ptrdiff_t i = 0; i < run; i++)
+    shape_cast_element(dst + i * to_bytes, to, src + i * from_bytes, from);
+#endif
+}
+
+// Copies a run at each step of `batch`, `outer` and `inner`. With a `tile_inner` above 1, all of
+// `outer` is done for that many steps of `inner` before the next ones.
+SHAPE_KERNEL void shape_copy_runs(void *dst, shape_dtype to, const void *src, shape_dtype from,
+                                  const shape_patch *patch) {
+  const shape_loop inner = patch->inner, outer = patch->outer, batch = patch->batch;
+  ptrdiff_t to_bytes = shape_bytes_of(to), from_bytes = shape_bytes_of(from);
+  ptrdiff_t tile = patch->tile_inner > 1 ? patch->tile_inner : inner.extent;
+  for (ptrdiff_t n = 0; n < batch.extent; n++)
+    for (ptrdiff_t first = 0; first < inner.extent; first += tile)
+      for (ptrdiff_t j = 0; j < outer.extent; j++) {
+        char *target = (char *)dst + (n * batch.dst + j * outer.dst) * to_bytes;
+        const char *source = (const char *)src + (n * batch.src + j * outer.src) * from_bytes;
+        for (ptrdiff_t i = first, end = shape_least(first + tile, inner.extent); i < end; i++)
+          shape_copy_run(target + i * inner.dst * to_bytes, to, source + i * inner.src * from_bytes,
+                         from, patch->run, patch->lanes);
+      }
+}
+
+SHAPE_KERNEL void shape_zero_runs(void *dst, shape_dtype to, const shape_patch *patch) {
+  const shape_loop inner = patch->inner, outer = patch->outer, batch = patch->batch;
+  ptrdiff_t bytes = shape_bytes_of(to);
+  for (ptrdiff_t n = 0; n < batch.extent; n++)
+    for (ptrdiff_t j = 0; j < outer.extent; j++)
+      for (ptrdiff_t i = 0; i < inner.extent; i++)
+        SHAPE_MEMSET((char *)dst + (n * batch.dst + j * outer.dst + i * inner.dst) * bytes, 0,
+                     (size_t)(patch->run * bytes));
+}
+
+// Any patch, an item at a time.
+SHAPE_KERNEL void shape_copy_plainly(void *dst, shape_dtype to, const void *src, shape_dtype from,
+                                     const shape_patch *patch) {
+  const shape_loop down = patch->inner_next, across = patch->outer_next;
+  ptrdiff_t to_bytes = shape_bytes_of(to), from_bytes = shape_bytes_of(from);
+  shape_patch items = *patch;
+  items.lanes = 1;
+  items.tile_inner = 32;
+  for (ptrdiff_t j = 0; j < across.extent; j++)
+    for (ptrdiff_t i = 0; i < down.extent; i++)
+      shape_copy_runs((char *)dst + (j * across.dst + i * down.dst) * to_bytes, to,
+                      (const char *)src + (j * across.src + i * down.src) * from_bytes, from,
+                      &items);
+  if (patch->padding == 0) return;
+  items.run *= patch->padding;
+  items.inner = across;
+  shape_zero_runs((char *)dst + patch->inner.extent * patch->run * to_bytes, to, &items);
+}
+
+#endif

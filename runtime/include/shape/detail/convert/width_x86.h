@@ -1,0 +1,124 @@
+// The steps of a vector cast that C cannot say, or that gcc says badly, on x86 for one width.
+#ifdef SHAPE_WIDTH
+
+#if SHAPE_WIDTH == 16
+// Each instruction is spelt for both assembler dialects. Unlike the compilers' builtins, its name
+// is the same in every release of each.
+#ifdef SHAPE_X86_AVX
+#define SHAPE_X86_UNARY(name, out, a) __asm__("v" name " {%1, %0|%0, %1}" : "=x"(out) : "x"(a))
+#define SHAPE_X86_BINARY(name, out, a, b)                                                          \
+  __asm__("v" name " {%2, %1, %0|%0, %1, %2}" : "=x"(out) : "x"(a), "x"(b))
+#else
+#define SHAPE_X86_UNARY(name, out, a) __asm__(name " {%1, %0|%0, %1}" : "=x"(out) : "x"(a))
+#define SHAPE_X86_BINARY(name, out, a, b)                                                          \
+  __asm__(name " {%2, %0|%0, %2}" : "=x"(out) : "0"(a), "x"(b))
+#endif
+#ifdef SHAPE_X86_F16C
+#define SHAPE_VECTOR_F16 1
+#endif
+#endif
+
+// SHAPE_HALF holds 16 bits for each lane of 32.
+#undef SHAPE_HALF
+#undef SHAPE_LOAD_HALF
+#undef SHAPE_STORE_HALF
+#if SHAPE_WIDTH == 64
+#define SHAPE_HALF shape_v32_i32
+#define SHAPE_LOAD_HALF(src) shape_v32_load(src)
+#define SHAPE_STORE_HALF(dst, half) shape_v32_store(dst, half)
+#else
+#define SHAPE_HALF shape_v16_i32
+#define SHAPE_LOAD_HALF(src) shape_v16_load_piece(src, SHAPE_WIDTH / 2)
+#define SHAPE_STORE_HALF(dst, half) shape_v16_store_piece(dst, half, SHAPE_WIDTH / 2)
+#endif
+
+// Loads integers of 1 or 2 bytes into lanes of 4.
+SHAPE_KERNEL SHAPE_VECTOR SHAPE_V(load_widened)(const char *src, int bytes, bool is_signed) {
+  SHAPE_VECTOR wide = {0};
+#if SHAPE_WIDTH == 16
+  shape_v16_i32 piece = shape_v16_load_piece(src, 4 * bytes);
+  if (bytes == 1) piece = shape_v16_zip_low(piece, is_signed ? piece : wide, 1);
+  wide = shape_v16_zip_low(piece, is_signed ? piece : wide, 2);
+  if (is_signed) wide >>= 32 - 8 * bytes;
+#else
+  if (bytes == 1 && is_signed)
+    SHAPE_X86_UNARY("pmovsxbd", wide, shape_v16_load_piece(src, SHAPE_LANES_4));
+  else if (bytes == 1)
+    SHAPE_X86_UNARY("pmovzxbd", wide, shape_v16_load_piece(src, SHAPE_LANES_4));
+  else if (is_signed)
+    SHAPE_X86_UNARY("pmovsxwd", wide, SHAPE_LOAD_HALF(src));
+  else
+    SHAPE_X86_UNARY("pmovzxwd", wide, SHAPE_LOAD_HALF(src));
+#endif
+  return wide;
+}
+
+SHAPE_KERNEL SHAPE_HALF SHAPE_V(saturate_i16)(SHAPE_VECTOR wide) {
+  SHAPE_HALF half;
+#if SHAPE_WIDTH == 16
+  SHAPE_X86_BINARY("packssdw", half, wide, wide);
+#elif SHAPE_WIDTH == 32
+  SHAPE_X86_BINARY("packssdw", half, __builtin_shufflevector(wide, wide, 0, 1, 2, 3),
+                   __builtin_shufflevector(wide, wide, 4, 5, 6, 7));
+#else
+  SHAPE_X86_UNARY("pmovsdw", half, wide);
+#endif
+  return half;
+}
+
+// Stores lanes as i8, u8, i16 or u16, saturating.
+SHAPE_KERNEL void SHAPE_V(store_narrowed)(char *dst, shape_dtype to, SHAPE_VECTOR wide) {
+  if (to == SHAPE_U16) wide = (wide & ~(wide >> 31)) - 0x8000;
+  SHAPE_HALF half = SHAPE_V(saturate_i16)(wide);
+  if (to == SHAPE_U16) half ^= (int32_t)0x80008000U;
+  if (shape_bytes_of(to) == 2) {
+    SHAPE_STORE_HALF(dst, half);
+    return;
+  }
+#if SHAPE_WIDTH == 64
+  shape_v16_i32 low = __builtin_shufflevector(half, half, 0, 1, 2, 3);
+  shape_v16_i32 high = __builtin_shufflevector(half, half, 4, 5, 6, 7), bytes;
+#else
+  shape_v16_i32 low = half, high = half, bytes;
+#endif
+  if (to == SHAPE_U8)
+    SHAPE_X86_BINARY("packuswb", bytes, low, high);
+  else
+    SHAPE_X86_BINARY("packsswb", bytes, low, high);
+  shape_v16_store_piece(dst, bytes, SHAPE_LANES_4);
+}
+
+// Floats to the nearest integers, saturating at least as far out as `to` does.
+SHAPE_KERNEL SHAPE_VECTOR SHAPE_V(round)(SHAPE_VECTOR floats, shape_dtype to) {
+  // The instruction gives INT32_MIN for NaN and beyond either end.
+  const SHAPE_VECTOR zero = {0};
+  SHAPE_VECTOR whole;
+  if (shape_dtype_is_signed(to)) {
+    SHAPE_VECTOR ordered;
+#if SHAPE_WIDTH == 64
+    ordered = (floats & INT32_MAX) <= 0x7f800000;
+#else
+    SHAPE_X86_BINARY("cmpordps", ordered, floats, floats);
+#endif
+    floats &= ordered;
+  }
+  if (to != SHAPE_I32) SHAPE_X86_BINARY("minps", floats, zero + 0x47800000, floats); // 65536
+  SHAPE_X86_UNARY("cvtps2dq", whole, floats);
+  return to == SHAPE_I32 ? whole ^ (floats >= 0x4f000000) : whole; // 2^31
+}
+
+#ifdef SHAPE_VECTOR_F16
+SHAPE_KERNEL SHAPE_VECTOR SHAPE_V(load_f16)(const char *src) {
+  SHAPE_VECTOR floats;
+  SHAPE_X86_UNARY("cvtph2ps", floats, SHAPE_LOAD_HALF(src));
+  return floats;
+}
+
+SHAPE_KERNEL void SHAPE_V(store_f16)(char *dst, SHAPE_VECTOR floats) {
+  SHAPE_HALF half;
+  __asm__("vcvtps2ph {$0, %1, %0|%0, %1, 0}" : "=x"(half) : "x"(floats));
+  SHAPE_STORE_HALF(dst, half);
+}
+#endif
+
+#endif

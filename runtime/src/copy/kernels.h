@@ -1,0 +1,97 @@
+// The kernels that shape_copy has for each vector width. The file that includes this one names the
+// width, KERNEL_WIDTH, and the function that finds them, KERNEL_FINDER.
+#include "instance.h"
+
+// Item bytes, height and columns. Larger tiles come first.
+// clang-format off
+#if KERNEL_WIDTH == 64
+#define TILES(X) BOTH(X, 1, 64, 16) BOTH(X, 2, 32, 16) BOTH(X, 2, 32, 8) \
+                 BOTH(X, 4, 16, 16) EVEN(X, 4, 16, 8) BOTH(X, 4, 16, 4) \
+                 EVEN(X, 8, 8, 8) BOTH(X, 8, 8, 2)
+#elif KERNEL_WIDTH == 32
+#define TILES(X) BOTH(X, 1, 32, 16) BOTH(X, 2, 16, 8) BOTH(X, 4, 8, 8) BOTH(X, 4, 8, 4) \
+                 EVEN(X, 8, 4, 4) BOTH(X, 8, 4, 2)
+#else
+#define TILES(X) BOTH(X, 1, 16, 16) BOTH(X, 2, 8, 8) BOTH(X, 4, 4, 4) BOTH(X, 8, 2, 2)
+#endif
+
+// Item bytes, and the items from one pixel to the next in the destination and in the source. Here
+// and for casts, the rarer cases are left to a narrower width to keep the build short.
+#define STEPS(X, item) X(item, 1, 2) X(item, 1, 3) X(item, 1, 4) X(item, 2, 1) X(item, 3, 1) \
+                       X(item, 4, 1)
+#define REPACKS(X, item) X(item, 3, 4) X(item, 4, 3)
+#if KERNEL_WIDTH == 16
+#define REGROUPS(X) STEPS(X, 1) STEPS(X, 2) STEPS(X, 4) STEPS(X, 8) \
+                    REPACKS(X, 1) REPACKS(X, 2) REPACKS(X, 4) REPACKS(X, 8)
+#else
+#define REGROUPS(X) STEPS(X, 1) STEPS(X, 2) STEPS(X, 4) REPACKS(X, 1)
+#endif
+
+// Destination and source. Other pairs of types go by way of f32.
+#define VIA_F32(X, type) X(F32, type) X(type, F32)
+#define COMMON_CASTS(X) VIA_F32(X, F16) VIA_F32(X, BF16) VIA_F32(X, I8) VIA_F32(X, U8) \
+                        X(F16, U8) X(BF16, U8)
+#define USUAL_CASTS(X) VIA_F32(X, F64) VIA_F32(X, I16) VIA_F32(X, I32) VIA_F32(X, U16)
+#if KERNEL_WIDTH == 64
+#define CASTS(X) COMMON_CASTS(X)
+#elif KERNEL_WIDTH == 32
+#define CASTS(X) COMMON_CASTS(X) USUAL_CASTS(X)
+#elif SHAPE_VECTOR_CASTS
+#define CASTS(X) COMMON_CASTS(X) USUAL_CASTS(X) VIA_F32(X, BOOL) X(I8, I32) X(U8, I32)
+#else
+#define CASTS(X)
+#endif
+// clang-format on
+
+#define PIXEL_BYTES (KERNEL_WIDTH == 64 ? 64 : 32)
+#define DEFINE_REGROUP_ITEMS(item)                                                                 \
+  SHAPE_KERNEL void regroup_##item##_bytes(void *dst, const void *src, const shape_patch *given) { \
+    shape_patch patch = *given;                                                                    \
+    patch.run = (item);                                                                            \
+    patch.lanes = PIXEL_BYTES / (item);                                                            \
+    regroup_bytes(dst, src, &patch);                                                               \
+  }
+#define DEFINE_REGROUP(item, dst_step, src_step)                                                   \
+  MOVER(regroup_##item##_##dst_step##_##src_step, regroup_##item,                                  \
+        (patch.outer.dst = (ptrdiff_t)(item) * (dst_step),                                         \
+         patch.outer.src = (ptrdiff_t)(item) * (src_step)))
+#define FIND_REGROUP(item, dst_step, src_step)                                                     \
+  if (item_bytes == (item) && dst == (dst_step) && src == (src_step))                              \
+    return regroup_##item##_##dst_step##_##src_step;
+
+#define DEFINE_CAST(dst_type, src_type)                                                            \
+  INSTANCE(cast_##dst_type##_##src_type, patch.lanes = 16,                                         \
+           shape_copy_runs(dst, SHAPE_##dst_type, src, SHAPE_##src_type, &patch))
+#define FIND_CAST(dst_type, src_type)                                                              \
+  if (to == SHAPE_##dst_type && from == SHAPE_##src_type) return cast_##dst_type##_##src_type;
+
+TILES(DEFINE_TILE)
+DEFINE_REGROUP_ITEMS(1)
+DEFINE_REGROUP_ITEMS(2)
+DEFINE_REGROUP_ITEMS(4)
+DEFINE_REGROUP_ITEMS(8)
+REGROUPS(DEFINE_REGROUP)
+CASTS(DEFINE_CAST)
+DEFINE_MOVE(64)
+DEFINE_MOVE(32)
+
+static shape_kernel *find_regroup(const shape_step *step, int64_t item_bytes) {
+  int64_t dst = step->outer.dst / step->run.extent, src = step->outer.src / step->run.extent;
+  if (step->lanes * item_bytes < PIXEL_BYTES) return NULL;
+  REGROUPS(FIND_REGROUP)
+  return NULL;
+}
+
+shape_kernel *KERNEL_FINDER(const shape_step *step, shape_dtype to, shape_dtype from) {
+  int64_t item_bytes = step->run.extent * shape_dtype_bytes(from);
+  if (to != from) {
+    if (step->kind != SHAPE_KERNEL_RUNS || step->lanes < 16) return NULL;
+    CASTS(FIND_CAST)
+    return NULL;
+  }
+  if (step->kind == SHAPE_KERNEL_REGROUP) return find_regroup(step, item_bytes);
+  TILES(FIND_TILE)
+  FIND_MOVE(64)
+  FIND_MOVE(32)
+  return NULL;
+}
