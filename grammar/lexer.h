@@ -1,0 +1,26 @@
+// Text to tokens.
+#ifndef SHAPEC_GRAMMAR_LEXER_H
+#define SHAPEC_GRAMMAR_LEXER_H
+
+#include "source.h"
+
+#include <stdbool.h>
+
+// The other kinds are lemon's, in parser.h.
+enum { TOKEN_END = 0, TOKEN_INVALID = -1 };
+
+typedef struct token {
+  const struct token *next; // NULL after TOKEN_END
+  location where;
+  int kind;
+  bool starts_line;
+  const char *text; // a word; a string's value; what is wrong with an invalid token
+  const char *doc;  // the `///` lines above it, or after it on the line that it starts
+  int64_t number;
+} token;
+
+// The file's tokens, ending in TOKEN_END. They are taken from `*budget`; if that runs out, an
+// invalid token that says so is the only one.
+const token *lexer_scan(pool *memory, const source *file, size_t *budget);
+
+#endif

@@ -1,0 +1,158 @@
+// The lexer. It reports nothing itself: bad text becomes an invalid token that carries the
+// message, so errors come out in the order of the file.
+#include "lexer.h"
+
+#include "literal.h"
+#include "parser.h"
+#include "support/language_limits.h"
+#include "support/unicode.h"
+
+typedef struct {
+  pool *memory;
+  const source *file;
+  const char *start, *cursor, *limit;
+  text doc;          // gathered for the next token
+  token *line_start; // the first token of this line, once it has one
+} lexer;
+
+static token *make(lexer *l, int kind, const char *spelling) {
+  token *made = POOL_NEW(l->memory, token);
+  made->kind = kind;
+  made->text = spelling;
+  made->where = (location){l->file, (uint32_t)(l->start - l->file->bytes),
+                           (uint32_t)(l->cursor - l->file->bytes)};
+  if (l->doc.length) made->doc = text_finish(&l->doc, l->memory);
+  made->starts_line = !l->line_start;
+  if (made->starts_line) l->line_start = made;
+  return made;
+}
+
+static token *invalid(lexer *l, const char *problem) {
+  return make(l, TOKEN_INVALID, problem);
+}
+
+static token *word(lexer *l, int kind) {
+  if (l->cursor - l->start > LIMIT_NAME_BYTES)
+    return invalid(l, pool_format(l->memory, "a name has at most %d characters", LIMIT_NAME_BYTES));
+  return make(l, kind, pool_copy(l->memory, l->start, (size_t)(l->cursor - l->start)));
+}
+
+static token *number(lexer *l) {
+  token *made = make(l, TOKEN_NUMBER, NULL);
+  made->text = literal_number(l->start, l->cursor, &made->number);
+  if (made->text) made->kind = TOKEN_INVALID;
+  return made;
+}
+
+static token *string(lexer *l) {
+  const char *value = NULL;
+  const char *problem = literal_string(l->memory, l->start + 1, l->cursor - 1, &value);
+  return problem ? invalid(l, problem) : make(l, TOKEN_STRING, value);
+}
+
+static token *stray(lexer *l) {
+  l->cursor = l->start;
+  int32_t c = unicode_next(&l->cursor, l->limit);
+  const char *what =
+      c == UNICODE_INVALID  ? pool_format(l->memory, "byte 0x%02X: the file must be UTF-8", *l->start & 0xff)
+      : c == '#'            ? "'#': a comment begins with '//'"
+      : c > ' ' && c < 0x7f ? pool_format(l->memory, "character '%c'", (char)c)
+      : c >= 0x80 ? pool_format(l->memory, "character U+%04X: outside comments and strings, only ASCII", (unsigned)c)
+                  : pool_format(l->memory, "character U+%04X", (unsigned)c);
+  return invalid(l, pool_format(l->memory, "unexpected %s", what));
+}
+
+static void add_doc(lexer *l) {
+  const char *begin = l->start + 3, *end = l->cursor;
+  if (begin < end && *begin == '/') return; // a rule of slashes
+  if (begin < end && (*begin == ' ' || *begin == '\t')) begin++;
+  while (begin < end && (end[-1] == ' ' || end[-1] == '\t')) end--;
+  if (l->line_start && l->line_start->doc) text_add(&l->doc, l->line_start->doc);
+  text_add_bytes(&l->doc, begin, (size_t)(end - begin));
+  text_add(&l->doc, "\n");
+  if (l->line_start) l->line_start->doc = text_finish(&l->doc, l->memory);
+}
+
+static token *next_token(lexer *l) {
+  const char *marker = NULL;
+  for (;;) {
+    l->start = l->cursor;
+    /*!re2c
+      re2c:api:style = free-form;
+      re2c:define:YYCTYPE = "unsigned char";
+      re2c:define:YYCURSOR = "l->cursor";
+      re2c:define:YYLIMIT = "l->limit";
+      re2c:define:YYMARKER = "marker";
+      re2c:yyfill:enable = 0;
+      re2c:yych:conversion = 1;
+      re2c:eof = 0;
+
+      alnum   = [a-zA-Z0-9_];
+      in_line = [^\r\n\x00];
+      opened  = "/*" ([^*\x00] | "*"+ [^*/\x00])* "*"*;
+      quoted  = ["] ([^"\\\r\n] | "\\" [^\r\n])*;
+
+      $                 { return make(l, TOKEN_END, NULL); }
+      [ \t\f\v]+        { continue; }
+      [\r\n]            { l->line_start = NULL; continue; }
+      "///" in_line*    { add_doc(l); continue; }
+      "//" in_line*     { continue; }
+      opened "*/"       { continue; }
+      opened            { return invalid(l, "this comment has no closing '*/'"); }
+
+      "prefix"          { return word(l, TOKEN_PREFIX); }
+      "import"          { return word(l, TOKEN_IMPORT); }
+      "const"           { return word(l, TOKEN_CONST); }
+      "tensor"          { return word(l, TOKEN_TENSOR); }
+      "blob"            { return word(l, TOKEN_BLOB); }
+      "view"            { return word(l, TOKEN_VIEW); }
+      "convert"         { return word(l, TOKEN_CONVERT); }
+      "model"           { return word(l, TOKEN_MODEL); }
+      "arena"           { return word(l, TOKEN_ARENA); }
+      "step"            { return word(l, TOKEN_STEP); }
+      [a-zA-Z_] alnum*  { return word(l, TOKEN_NAME); }
+
+      [0-9] alnum*             { return number(l); }
+      [0-9]+ "." [0-9] alnum*  { return invalid(l, "numbers are integers"); }
+      quoted ["]               { return string(l); }
+      quoted                   { return invalid(l, "this string has no closing quote"); }
+
+      ";"  { return make(l, TOKEN_SEMICOLON, NULL); }
+      ":"  { return make(l, TOKEN_COLON, NULL); }
+      ","  { return make(l, TOKEN_COMMA, NULL); }
+      "."  { return make(l, TOKEN_DOT, NULL); }
+      ".." { return make(l, TOKEN_RANGE, NULL); }
+      "="  { return make(l, TOKEN_EQUALS, NULL); }
+      "->" { return make(l, TOKEN_ARROW, NULL); }
+      "?"  { return make(l, TOKEN_QUESTION, NULL); }
+      "("  { return make(l, TOKEN_OPEN_ROUND, NULL); }
+      ")"  { return make(l, TOKEN_CLOSE_ROUND, NULL); }
+      "["  { return make(l, TOKEN_OPEN_SQUARE, NULL); }
+      "]"  { return make(l, TOKEN_CLOSE_SQUARE, NULL); }
+      "{"  { return make(l, TOKEN_OPEN_CURLY, NULL); }
+      "}"  { return make(l, TOKEN_CLOSE_CURLY, NULL); }
+      "+"  { return make(l, TOKEN_PLUS, NULL); }
+      "-"  { return make(l, TOKEN_MINUS, NULL); }
+      "*"  { return make(l, TOKEN_STAR, NULL); }
+      "/"  { return make(l, TOKEN_SLASH, NULL); }
+      "%"  { return make(l, TOKEN_PERCENT, NULL); }
+      *    { return stray(l); }
+    */
+  }
+}
+
+const token *lexer_scan(pool *memory, const source *file, size_t *budget) {
+  lexer l = {memory, file, file->bytes, file->bytes, file->bytes + file->length, {0}, NULL};
+  token *first = next_token(&l);
+  for (token *last = first; last->kind != TOKEN_END; --*budget) {
+    if (*budget == 0) {
+      first = invalid(&l, pool_format(memory, "a file and its imports have at most %d tokens", LIMIT_TOKENS));
+      first->next = make(&l, TOKEN_END, NULL);
+      break;
+    }
+    token *following = next_token(&l);
+    last->next = following;
+    last = following;
+  }
+  return first;
+}
