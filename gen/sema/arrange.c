@@ -1,0 +1,162 @@
+// Turns `order`, `block`, `pitch` and `strides` into a layout. The runtime does the arithmetic,
+// with 1 in the place of each run-time extent; only strides that depend on a `?` are followed here.
+#include "sema/checker.h"
+
+#include <shape/detail/algebra.h>
+
+static bool read_blocks(checker *c, const type *t, const ast_call *call, shape_arrangement *a) {
+  static const char usage[] = "block(c: 16)";
+  if (call->arguments.count == 0) return call_misused(c, call->where, usage);
+  if (call->arguments.count > SHAPE_MAX_BLOCKS)
+    return checker_error(c, call->where, "a layout has at most %d blocks", SHAPE_MAX_BLOCKS);
+  for (size_t i = 0; i < call->arguments.count; i++) {
+    const ast_argument *argument = &call->arguments.items[i];
+    shape_block *block = &a->block[a->block_count++];
+    block->axis = argument_axis(c, argument, t->axes, t->layout.rank, usage, NULL);
+    if (block->axis < 0 || !expression_at_least(c, argument->value, 1, "a block", &block->size))
+      return false;
+  }
+  return true;
+}
+
+static bool set_pitch(checker *c, const type *t, location where, int64_t bytes, int64_t *pitch) {
+  int element = shape_dtype_bytes(t->dtype);
+  *pitch = bytes / element;
+  return bytes % element == 0 ||
+         checker_error(c, where, "a pitch of %lld bytes is no multiple of the %d bytes of %s",
+                       (long long)bytes, element, shape_dtype_name(t->dtype));
+}
+
+static bool read_pitches(checker *c, const type *t, const ast_call *call, shape_arrangement *a) {
+  static const char usage[] = "pitch(h: 64)";
+  if (call->arguments.count == 0) return call_misused(c, call->where, usage);
+  unsigned seen = 0;
+  for (size_t i = 0; i < call->arguments.count; i++) {
+    const ast_argument *argument = &call->arguments.items[i];
+    int found = argument_axis(c, argument, t->axes, t->layout.rank, usage, &seen);
+    int64_t bytes;
+    if (found < 0 || !expression_at_least(c, argument->value, 1, "a pitch", &bytes) ||
+        !set_pitch(c, t, argument->value->where, bytes, &a->pitch[found]))
+      return false;
+  }
+  return true;
+}
+
+// The numbers that stand for `t` in the runtime's algebra.
+static void stand_ins(const type *t, int64_t *extents, int64_t *strides) {
+  for (int i = 0; i < t->layout.rank; i++) {
+    const axis *a = &t->axes[i];
+    extents[i] = formula_is_constant(a->extent) ? a->extent.factor : 1;
+    strides[i] = formula_is_constant(a->stride) ? a->stride.factor : 0;
+  }
+}
+
+// From the innermost axis out, a stride is constant until a run-time extent lies inside it.
+static void follow_strides(checker *c, type *t) {
+  const shape_arrangement *a = t->arrangement;
+  formula stride = formula_constant(0);
+  for (int place = t->layout.rank - 1; place >= 0; place--) {
+    int i = a->order[place];
+    if (formula_is_constant(stride)) {
+      stride = formula_constant(t->layout.stride[i]);
+    } else {
+      if (a->pitch[i])
+        stride = formula_scale(formula_ceil_div(c->memory, stride, a->pitch[i]), a->pitch[i]);
+      t->layout.stride[i] = 0;
+    }
+    t->axes[i].stride = stride;
+    if (formula_is(t->axes[i].extent, 0)) continue;
+    formula groups =
+        formula_ceil_div(c->memory, t->axes[i].extent, shape_layout_group(&t->layout, i));
+    stride = formula_multiply(c->memory, stride, groups);
+  }
+}
+
+static bool lay_out_computed(checker *c, type *t, const shape_arrangement *a) {
+  int64_t extents[SHAPE_MAX_RANK], strides[SHAPE_MAX_RANK];
+  stand_ins(t, extents, strides);
+  if (shape_layout_arrange(&t->layout, extents, t->layout.rank, a, &t->span))
+    return tensor_too_large(c, t);
+  t->arrangement = a;
+  follow_strides(c, t);
+  return true;
+}
+
+static bool lay_out_strided(checker *c, type *t) {
+  int64_t extents[SHAPE_MAX_RANK], strides[SHAPE_MAX_RANK];
+  stand_ins(t, extents, strides);
+  if (shape_layout_strided(&t->layout, extents, t->layout.rank, strides))
+    return tensor_too_large(c, t);
+  t->span = shape_layout_span(&t->layout);
+  return true;
+}
+
+static bool read_strides(checker *c, type *t, const ast_call *call) {
+  unsigned seen = 0;
+  for (size_t i = 0; i < call->arguments.count; i++) {
+    const ast_argument *argument = &call->arguments.items[i];
+    int found = argument_axis(c, argument, t->axes, t->layout.rank, "strides(h: 700, w: 1)", &seen);
+    if (found < 0) return false;
+    formula *stride = &t->axes[found].stride;
+    *stride = argument->value->kind == AST_UNKNOWN ? tensor_add_field(c, t, found, true)
+                                                   : formula_constant(0);
+    if (formula_is_constant(*stride) &&
+        !expression_at_least(c, argument->value, 0, "a stride", &stride->factor))
+      return false;
+  }
+  return call_names_every_axis(c, call, t->axes, t->layout.rank, seen);
+}
+
+// A pitch is in bytes, so it outlives a change of element type.
+static bool inherit_arrangement(checker *c, type *t, const type *base) {
+  shape_arrangement *a = POOL_NEW(c->memory, shape_arrangement);
+  *a = *base->arrangement;
+  for (int i = 0; i < t->layout.rank; i++)
+    if (!set_pitch(c, t, t->id.where, a->pitch[i] * shape_dtype_bytes(base->dtype), &a->pitch[i]))
+      return false;
+  return lay_out_computed(c, t, a);
+}
+
+static bool inherit_strides(checker *c, type *t, const type *base) {
+  if (base->layout.block_count && type_is_handle(base))
+    return checker_error(c, t->id.where,
+                         "'%s' is a blocked view with '?'; give '%s' a layout of its own",
+                         base->id.name, t->id.name);
+  if (base->layout.block_count) {
+    t->layout = base->layout;
+    t->span = shape_layout_padded_span(&t->layout);
+    return true;
+  }
+  // Each run-time stride becomes a `?` of its own: those that the base lists, then the rest.
+  unsigned done = 0;
+  for (size_t i = 0; i < base->fields.count; i++) {
+    const field *f = &base->fields.items[i];
+    if (!f->is_stride) continue;
+    t->axes[f->axis].stride = tensor_add_field(c, t, f->axis, true);
+    done |= 1U << f->axis;
+  }
+  for (int i = 0; i < t->layout.rank; i++)
+    if (!(done >> i & 1U) && !formula_is_constant(t->axes[i].stride))
+      t->axes[i].stride = tensor_add_field(c, t, i, true);
+  return lay_out_strided(c, t);
+}
+
+bool arrange_tensor(checker *c, type *t, const type *base, const ast_call *const *attributes) {
+  const ast_call *order = attributes[ATTRIBUTE_ORDER], *block = attributes[ATTRIBUTE_BLOCK];
+  const ast_call *pitch = attributes[ATTRIBUTE_PITCH], *strides = attributes[ATTRIBUTE_STRIDES];
+  const ast_call *computed = order ? order : block ? block : pitch;
+  if (strides && computed) {
+    checker_error(c, strides->name->where, "'strides' excludes 'order', 'block' and 'pitch'");
+    diagnostics_note(c->report, computed->where, "'%s' is here", computed->name->text);
+    return false;
+  }
+  if (strides) return read_strides(c, t, strides) && lay_out_strided(c, t);
+  if (base && !computed)
+    return base->arrangement ? inherit_arrangement(c, t, base) : inherit_strides(c, t, base);
+
+  shape_arrangement *a = POOL_NEW(c->memory, shape_arrangement);
+  for (int i = 0; i < t->layout.rank; i++) a->order[i] = i;
+  return (!order || call_axis_order(c, order, t->axes, t->layout.rank, a->order)) &&
+         (!block || read_blocks(c, t, block, a)) && (!pitch || read_pitches(c, t, pitch, a)) &&
+         lay_out_computed(c, t, a);
+}

@@ -1,0 +1,98 @@
+// 64-bit FNV-1a hashes of layouts, the same on every machine.
+//
+// Images store a model's fingerprint, so what fingerprint_type feeds the hash for models and for
+// fixed tensors can never change. It leaves out what `pack` ignores: the names of types and axes.
+#include "sema/checker.h"
+
+static const uint64_t FNV_BASIS = UINT64_C(0xcbf29ce484222325);
+
+static void mix_byte(uint64_t *hash, unsigned char byte) {
+  *hash = (*hash ^ byte) * UINT64_C(0x100000001b3);
+}
+
+static void mix_bits(uint64_t *hash, uint64_t bits) {
+  for (int shift = 0; shift < 64; shift += 8) mix_byte(hash, (unsigned char)(bits >> shift));
+}
+
+static void mix_number(uint64_t *hash, int64_t number) {
+  mix_bits(hash, (uint64_t)number);
+}
+
+static void mix_string(uint64_t *hash, const char *string) {
+  do mix_byte(hash, (unsigned char)*string);
+  while (*string++);
+}
+
+static void mix_layout(uint64_t *hash, const type *t) {
+  const shape_layout *layout = &t->layout;
+  mix_number(hash, t->dtype);
+  mix_number(hash, layout->rank);
+  for (int i = 0; i < layout->rank; i++) {
+    mix_number(hash, layout->extent[i]);
+    mix_number(hash, layout->stride[i]);
+  }
+  for (int i = 0; i < layout->block_count; i++) {
+    mix_number(hash, layout->block[i].axis);
+    mix_number(hash, layout->block[i].size);
+    mix_number(hash, layout->block[i].stride);
+  }
+}
+
+uint64_t fingerprint_type(const type *t) {
+  uint64_t hash = FNV_BASIS;
+  mix_number(&hash, t->bytes);
+  if (type_has_axes(t)) mix_layout(&hash, t);
+  for (size_t i = 0; i < t->members.count; i++) {
+    const member *m = &t->members.items[i];
+    mix_string(&hash, m->key);
+    mix_number(&hash, m->is_array ? m->count : -1);
+    mix_number(&hash, m->offset);
+    mix_bits(&hash, m->type->fingerprint);
+  }
+  return hash;
+}
+
+static void mix_formula(uint64_t *hash, formula f) {
+  mix_number(hash, f.factor);
+  for (int i = 0; i < f.term_count; i++) {
+    mix_string(hash, f.terms[i].field ? f.terms[i].field : "");
+    mix_number(hash, f.terms[i].divisor);
+    mix_formula(hash, f.terms[i].dividend);
+  }
+}
+
+// What a header shows of a type beyond its fingerprint.
+static void mix_type(uint64_t *hash, const type *t) {
+  mix_string(hash, t->id.c_name);
+  mix_number(hash, t->kind);
+  mix_number(hash, t->align);
+  mix_bits(hash, t->fingerprint);
+  for (int i = 0; i < t->layout.rank; i++) {
+    mix_string(hash, t->axes[i].name);
+    mix_formula(hash, t->axes[i].extent);
+    mix_formula(hash, t->axes[i].stride);
+  }
+  for (size_t i = 0; i < t->fields.count; i++) mix_string(hash, t->fields.items[i].name);
+  for (size_t i = 0; i < t->members.count; i++) {
+    const member *m = &t->members.items[i];
+    mix_string(hash, m->name);
+    mix_string(hash, m->type->id.c_name);
+    if (m->is_inline) mix_type(hash, m->type);
+  }
+}
+
+uint64_t fingerprint_program(const program *file) {
+  uint64_t hash = FNV_BASIS;
+  for (size_t i = 0; i < file->imports.count; i++)
+    mix_string(&hash, file->imports.items[i].file->guard);
+  for (size_t i = 0; i < file->declarations.count; i++) {
+    const declaration *d = file->declarations.items[i];
+    mix_string(&hash, d->id.c_name);
+    mix_number(&hash, d->value);
+    if (d->view) mix_string(&hash, d->view->recipe);
+    if (d->type) mix_type(&hash, d->type);
+    if (d->conversion) mix_string(&hash, d->conversion->from->id.c_name);
+    if (d->conversion) mix_string(&hash, d->conversion->to->id.c_name);
+  }
+  return hash;
+}

@@ -1,0 +1,41 @@
+// Questions about a checked program.
+#include "sema/program.h"
+
+#include <string.h>
+
+const declaration *program_find(const program *file, const char *name) {
+  for (size_t i = 0; i < file->visible.count; i++) {
+    const program *other = file->visible.items[i];
+    for (size_t j = 0; j < other->declarations.count; j++)
+      if (strcmp(other->declarations.items[j]->id.name, name) == 0)
+        return other->declarations.items[j];
+  }
+  return NULL;
+}
+
+bool declaration_owns_type(const declaration *d) {
+  return d->type && d->type->id.c_name == d->id.c_name;
+}
+
+bool type_has_axes(const type *t) {
+  return t->kind == TYPE_TENSOR || t->kind == TYPE_VIEW;
+}
+
+bool type_is_handle(const type *t) {
+  return t->fields.count > 0;
+}
+
+bool type_is_empty(const type *t) {
+  return t->bytes == 0;
+}
+
+const char *type_kind_name(const type *t) {
+  static const char *const names[] = {"tensor", "view", "model", "blob", "arena"};
+  return names[t->kind];
+}
+
+int axes_find(const axis *axes, int rank, const char *name) {
+  for (int i = 0; i < rank; i++)
+    if (strcmp(axes[i].name, name) == 0) return i;
+  return -1;
+}

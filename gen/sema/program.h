@@ -1,0 +1,171 @@
+// The checked program: all that emitters, planners and `pack` see of a .shape file. Every name is
+// resolved and every size is known to be in range. It lives in one pool.
+#ifndef SHAPEC_SEMA_PROGRAM_H
+#define SHAPEC_SEMA_PROGRAM_H
+
+#include "diagnostics.h"
+#include "sema/formula.h"
+#include "support/map.h"
+
+#include <shape/dtype.h>
+#include <shape/layout.h>
+
+typedef struct identity {
+  const char *name;   // as a path in the language: weights.embed
+  const char *c_name; // net_weights_embed_tensor
+  const char *macro;  // NET_WEIGHTS_EMBED_TENSOR
+  const char *doc;    // lines that end in '\n', still in the user's bytes; NULL if there are none
+  location where;
+} identity;
+
+typedef struct axis {
+  const char *name;
+  const char *parameter; // a name for its index that is safe in C
+  const char *doc;
+  location where;
+  formula extent, stride; // over the fields of the type's own handle
+} axis;
+
+// A `?`: a field of a handle.
+typedef struct field {
+  const char *name; // dim_n or stride_h
+  int axis;
+  bool is_stride;
+} field;
+
+typedef struct member {
+  const char *name;
+  const char *c_name; // its field in the struct
+  const char *key;    // its name in weight files
+  const char *doc;
+  location where;
+  const struct type *type; // of one element
+  bool is_inline;          // the type was declared with it
+  bool is_array;
+  bool keep;     // in an arena
+  int64_t count; // 1 unless it is an array
+  int64_t offset, bytes, align;
+} member;
+
+typedef enum { TYPE_TENSOR, TYPE_VIEW, TYPE_MODEL, TYPE_BLOB, TYPE_ARENA } type_kind;
+
+typedef struct type {
+  type_kind kind;
+  identity id;
+  int64_t bytes, align;
+  uint64_t fingerprint; // of the layout and the keys; images store it
+
+  // Tensors and views. A type with fields is a handle. Then `layout`, `count`, `span` and `bytes`
+  // take each run-time extent as 1 and each run-time stride as 0, and `axes` has the truth.
+  shape_dtype dtype;
+  shape_layout layout;
+  axis axes[SHAPE_MAX_RANK];
+  int64_t count, span;
+  LIST(field) fields;                   // in the order written
+  const shape_arrangement *arrangement; // NULL if the strides were given, and for views
+  bool has_own_align;                   // as opposed to its element's
+
+  // Models, blobs (`data` and `diff`) and arenas.
+  LIST(member) members;
+  LIST(const member *) stored; // those that take room, by offset; not for arenas
+  map member_names;            // to the member
+  int depth;                   // of nesting: 1 if all members are tensors
+  int64_t leaf_count;          // tensors at any depth; anything past LIMIT_LEAVES is one past it
+  unsigned leaf_dtypes;        // bit 1 << dtype for each tensor that is not empty
+  const struct arena *arena;
+} type;
+
+// A run-time argument of a view, or a constant that can be checked only at run time. Formulas are
+// over the fields of the source's handle.
+typedef struct view_start {
+  const char *axis_name;
+  formula limit; // the axis's extent
+
+  const char *parameter; // NULL for a constant
+  int64_t length;        // indices from the argument on that must lie on the axis
+  shape_layout layout;   // before this step, for the blocks of
+  int axis;
+  formula stride;
+
+  int64_t index; // the constant, which is below the limit
+  bool is_exact; // or else equals it
+} view_start;
+
+typedef struct view {
+  const type *source;
+  const char *recipe;      // frame.slice(h: 128..352), with constants worked out
+  LIST(formula) offsets;   // their sum is the start, in elements, when every argument is 0
+  LIST(view_start) starts; // in the order written
+  LIST(binding) bindings;  // a value for each field of the result
+} view;
+
+typedef struct conversion {
+  const type *from, *to;
+  int from_axis[SHAPE_MAX_RANK]; // by axis of `to`
+} conversion;
+
+typedef enum {
+  DECLARATION_CONST,
+  DECLARATION_TYPE, // a tensor, model, blob or arena
+  DECLARATION_VIEW,
+  DECLARATION_CONVERT,
+  DECLARATION_BROKEN // never in a program: it keeps one error from causing others
+} declaration_kind;
+
+typedef struct declaration {
+  declaration_kind kind;
+  identity id;
+  const struct program *file;
+  int64_t value;    // const
+  const type *type; // for a typed view, the existing type
+  const view *view;
+  const conversion *conversion;
+  struct declaration *namesake; // one of the same name in another file
+} declaration;
+
+typedef struct import {
+  const char *path; // as written
+  const struct program *file;
+} import;
+
+typedef struct program {
+  size_t number; // among the files of this run
+  const char *path;
+  const char *prefix;
+  const char *guard; // the header's include guard, which names its layouts by their hash
+  LIST(import) imports;
+  LIST(const declaration *) declarations; // its own, in order
+  LIST(const struct program *) visible;   // itself and what it imports, at any depth
+} program;
+
+// -D NAME=VALUE
+typedef struct definition {
+  const char *name;
+  int64_t value;
+  bool used; // set once a constant of that name is met
+} definition;
+
+typedef struct program_options {
+  LIST(const char *) import_dirs;
+  LIST(definition) definitions;
+} program_options;
+
+// NULL after errors, which go to `report`.
+const program *program_check(pool *memory, const source *file, program_options *options,
+                             diagnostics *report);
+
+// A declaration of the file or of its imports, or NULL.
+const declaration *program_find(const program *file, const char *name);
+
+// Whether it declares a type, unlike a constant, a conversion or a typed view.
+bool declaration_owns_type(const declaration *d);
+
+bool type_has_axes(const type *t); // a tensor or a view
+bool type_is_handle(const type *t);
+bool type_is_empty(const type *t); // whatever its `?` are
+const char *type_kind_name(const type *t);
+
+// -1 if it has none of that name.
+int axes_find(const axis *axes, int rank, const char *name);
+
+#endif

@@ -1,0 +1,107 @@
+// Names: of declarations, which a file shares with all that it imports, of members and of axes.
+#include "sema/checker.h"
+
+#include "support/text.h"
+
+static bool is_visible(const checker *c, const declaration *d) {
+  return c->current->sees[d->file->number];
+}
+
+static const declaration *next_visible(const checker *c, const declaration *d) {
+  while (d && !is_visible(c, d)) d = d->namesake;
+  return d;
+}
+
+bool scope_add(checker *c, declaration *added) {
+  declaration *last = map_add(&c->declarations, c->memory, added->id.name, added);
+  const declaration *clash = next_visible(c, last);
+  if (clash && added->kind != DECLARATION_BROKEN) {
+    checker_error(c, added->id.where, "'%s' is already declared", added->id.name);
+    diagnostics_note(c->report, clash->id.where, "the first '%s' is here", added->id.name);
+  }
+  if (clash) return false;
+  while (last && last->namesake) last = last->namesake;
+  if (last) last->namesake = added;
+  LIST_PUSH(c->memory, c->all_declarations, added);
+  return true;
+}
+
+static void report_unknown(checker *c, const token *name) {
+  if (c->current->lacks_import || diagnostics_are_full(c->report)) return;
+  spelling search = {.word = name->text};
+  for (size_t i = 0; i < c->all_declarations.count; i++) {
+    const declaration *d = c->all_declarations.items[i];
+    if (is_visible(c, d) && d != c->declaring) spelling_consider(&search, d->id.name);
+  }
+  checker_error(c, name->where, "'%s' is not declared above%s", name->text,
+                checker_hint(c, &search));
+}
+
+const declaration *scope_find(checker *c, const token *name) {
+  const declaration *found = next_visible(c, map_get(&c->declarations, name->text));
+  const declaration *other = found ? next_visible(c, found->namesake) : NULL;
+  if (!found) {
+    report_unknown(c, name);
+  } else if (other) {
+    checker_error(c, name->where, "two files declare '%s'", name->text);
+    diagnostics_note(c->report, found->id.where, "one is here");
+    diagnostics_note(c->report, other->id.where, "the other is here");
+  } else if (found == c->declaring) {
+    checker_error(c, name->where, "'%s' is used in its own declaration", name->text);
+  } else if (found->kind != DECLARATION_BROKEN) {
+    return found;
+  }
+  return NULL;
+}
+
+const member *scope_member(checker *c, const type *owner, const token *name) {
+  const member *found = map_get(&owner->member_names, name->text);
+  if (found || diagnostics_are_full(c->report)) return found;
+  spelling search = {.word = name->text};
+  for (size_t i = 0; i < owner->members.count; i++)
+    spelling_consider(&search, owner->members.items[i].name);
+  checker_error(c, name->where, "%s '%s' has no member '%s'%s", type_kind_name(owner),
+                owner->id.name, name->text, checker_hint(c, &search));
+  return NULL;
+}
+
+const type *scope_type(checker *c, ast_names path) {
+  const declaration *root = scope_find(c, path.items[0]);
+  if (!root) return NULL;
+  if (!root->type) {
+    checker_error(c, path.items[0]->where, "'%s' is a %s, not a type", root->id.name,
+                  root->kind == DECLARATION_CONST ? "constant" : "conversion");
+    diagnostics_note(c->report, root->id.where, "it is declared here");
+  }
+  const type *found = root->type;
+  for (size_t i = 1; found && i < path.count; i++) {
+    const member *inner = scope_member(c, found, path.items[i]);
+    found = inner ? inner->type : NULL;
+  }
+  return found;
+}
+
+const type *scope_tensor(checker *c, ast_names path) {
+  const type *found = scope_type(c, path);
+  if (!found || type_has_axes(found)) return found;
+  checker_error(c, ast_names_location(path), "expected a tensor or a view, found the %s '%s'",
+                type_kind_name(found), found->id.name);
+  diagnostics_note(c->report, found->id.where, "it is declared here");
+  return NULL;
+}
+
+int scope_axis(checker *c, const axis *axes, int rank, const token *name) {
+  int found = axes_find(axes, rank, name->text);
+  if (found >= 0) return found;
+  spelling search = {.word = name->text};
+  text list = {0};
+  for (int i = 0; i < rank; i++) {
+    spelling_consider(&search, axes[i].name);
+    text_add(&list, i ? ", " : rank > 1 ? "; the axes are " : "; the only axis is ");
+    text_add(&list, axes[i].name);
+  }
+  const char *known = text_finish(&list, c->memory);
+  checker_error(c, name->where, "there is no axis '%s'%s", name->text,
+                search.best ? checker_hint(c, &search) : known);
+  return -1;
+}

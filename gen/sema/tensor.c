@@ -1,0 +1,146 @@
+// Tensor types: their element type, axes and alignment. arrange.c lays them out.
+#include "sema/checker.h"
+
+#include <shape/detail/algebra.h>
+#include <string.h>
+#include <strings.h>
+
+static bool find_dtype(checker *c, const token *name, shape_dtype *dtype) {
+  static const char *const habits[][2] = {
+      {"float", "f32"}, {"float32", "f32"}, {"double", "f64"}, {"float64", "f64"},
+      {"half", "f16"},  {"float16", "f16"}, {"int", "i32"},    {"int32", "i32"},
+      {"int8", "i8"},   {"uint8", "u8"}};
+  spelling search = {.word = name->text};
+  for (int i = SHAPE_F16; i <= SHAPE_BOOL; i++) {
+    *dtype = (shape_dtype)i;
+    if (strcmp(shape_dtype_name(*dtype), name->text) == 0) return true;
+    spelling_consider(&search, shape_dtype_name(*dtype));
+  }
+  for (size_t i = 0; i < COUNT_OF(habits); i++)
+    if (strcmp(habits[i][0], name->text) == 0) search.best = habits[i][1];
+  return checker_error(c, name->where, "unknown element type '%s'%s", name->text,
+                       search.best
+                           ? checker_hint(c, &search)
+                           : "; there are f16, bf16, f32, f64, i8 to i64, u8 to u64 and bool");
+}
+
+bool tensor_new_axis(checker *c, const axis *axes, int rank, const token *name) {
+  for (int i = 0; i < rank; i++) {
+    if (strcasecmp(axes[i].name, name->text) != 0) continue;
+    if (strcmp(axes[i].name, name->text) == 0)
+      checker_error(c, name->where, "there is already an axis '%s'", name->text);
+    else
+      checker_error(c, name->where, "axes '%s' and '%s' differ only in letter case", name->text,
+                    axes[i].name);
+    diagnostics_note(c->report, axes[i].where, "the other is here");
+    return false;
+  }
+  return true;
+}
+
+formula tensor_add_field(checker *c, type *t, int index, bool is_stride) {
+  const char *name =
+      pool_format(c->memory, "%s_%s", is_stride ? "stride" : "dim", t->axes[index].name);
+  LIST_PUSH(c->memory, t->fields, (field){name, index, is_stride});
+  return formula_field(c->memory, name);
+}
+
+static bool read_axes(checker *c, type *t, ast_arguments written) {
+  if (written.count > SHAPE_MAX_RANK)
+    return checker_error(c, written.items[SHAPE_MAX_RANK].label->where,
+                         "the rank is at most %d, not %zu", SHAPE_MAX_RANK, written.count);
+  bool ok = true;
+  t->layout.rank = (int)written.count;
+  for (int i = 0; i < t->layout.rank; i++) {
+    const token *name = written.items[i].label;
+    const ast_expression *extent = written.items[i].value;
+    axis *a = &t->axes[i];
+    *a = (axis){name->text, .doc = name->doc, .where = name->where};
+    ok &= tensor_new_axis(c, t->axes, i, name);
+    if (extent->kind == AST_UNKNOWN)
+      a->extent = tensor_add_field(c, t, i, false);
+    else
+      ok &= expression_at_least(c, extent, 0, "an extent", &a->extent.factor);
+  }
+  return ok;
+}
+
+static void inherit_axes(checker *c, type *t, const type *base) {
+  t->dtype = base->dtype;
+  t->layout.rank = base->layout.rank;
+  t->has_own_align = base->has_own_align;
+  t->align = base->align;
+  for (int i = 0; i < t->layout.rank; i++) {
+    t->axes[i] = base->axes[i];
+    if (!formula_is_constant(t->axes[i].extent))
+      t->axes[i].extent = tensor_add_field(c, t, i, false);
+  }
+}
+
+static bool apply_type(checker *c, type *t, const ast_call *call) {
+  if (!call_only_argument(c, call, "type(f16)")) return false;
+  const token *name = argument_name(c, &call->arguments.items[0], "type(f16)");
+  return name && find_dtype(c, name, &t->dtype);
+}
+
+static bool apply_align(checker *c, type *t, const ast_call *call) {
+  int element = shape_dtype_bytes(t->dtype);
+  if (!t->has_own_align || t->align < element) t->align = element;
+  if (!call) return true;
+  t->has_own_align = true;
+  if (!call_alignment(c, call, &t->align)) return false;
+  return t->align >= element ||
+         checker_error(c, call->where, "%s elements need an alignment of %d or more",
+                       shape_dtype_name(t->dtype), element);
+}
+
+// Every size that the header will write must be within the limit, used or not.
+static bool measure(type *t) {
+  // A view's alignment says where it starts; nothing pads its end.
+  t->bytes = shape_span_bytes(t->span, t->dtype, t->kind == TYPE_VIEW ? 1 : t->align);
+  for (int i = 0; i < t->layout.rank; i++)
+    if (shape_span_bytes(t->axes[i].stride.factor, t->dtype, 1) < 0 || t->axes[i].extent.factor < 0)
+      return false;
+  return t->bytes >= 0 && shape_count(t->layout.extent, t->layout.rank, &t->count) == SHAPE_OK;
+}
+
+bool tensor_too_large(checker *c, const type *t) {
+  return checker_error(c, t->id.where, "'%s' is too large: a layout has fewer than 2^61 bytes",
+                       t->id.name);
+}
+
+bool tensor_finish(checker *c, type *t) {
+  if (!measure(t)) return tensor_too_large(c, t);
+  const char *taken[SHAPE_MAX_RANK];
+  for (int i = 0; i < t->layout.rank; i++)
+    taken[i] = t->axes[i].parameter = c_names_parameter(c, t->axes[i].name, taken, (size_t)i);
+  t->leaf_count = 1;
+  t->leaf_dtypes = type_is_empty(t) ? 0 : 1U << t->dtype;
+  t->fingerprint = fingerprint_type(t);
+  return c_names_claim_type(c, t);
+}
+
+type *tensor_make(checker *c, identity id, const ast_type *written,
+                  const ast_call *const *attributes) {
+  type *t = POOL_NEW(c->memory, type);
+  t->kind = TYPE_TENSOR;
+  t->id = id;
+  const type *base = written->dtype ? NULL : scope_tensor(c, written->path);
+  bool ok = base != NULL;
+  if (base) inherit_axes(c, t, base);
+  if (written->dtype) {
+    ok = find_dtype(c, written->dtype, &t->dtype);
+    ok &= read_axes(c, t, written->axes);
+  }
+  ok = ok && (!attributes[ATTRIBUTE_TYPE] || apply_type(c, t, attributes[ATTRIBUTE_TYPE])) &&
+       apply_align(c, t, attributes[ATTRIBUTE_ALIGN]) && arrange_tensor(c, t, base, attributes) &&
+       tensor_finish(c, t);
+  return ok ? t : NULL;
+}
+
+const type *check_tensor(checker *c, identity id, const ast_type *written) {
+  static const char *const names[] = {TENSOR_ATTRIBUTE_NAMES};
+  const ast_call *attributes[COUNT_OF(names)];
+  if (!calls_sort(c, written->calls, "a tensor", names, COUNT_OF(names), attributes)) return NULL;
+  return tensor_make(c, id, written, attributes);
+}
