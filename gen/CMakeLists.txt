@@ -18,11 +18,49 @@ else()
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS plan/*.c)
-if(sources)
-  add_library(shapec_plan STATIC ${sources})
-  target_link_libraries(shapec_plan PUBLIC shapec_support)
-endif()
+add_library(shapec_plan STATIC ${sources})
+target_link_libraries(shapec_plan PUBLIC shapec_support)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/weights/CMakeLists.txt)
-  add_subdirectory(weights)
-endif()
+foreach(list macros identifiers)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS sema/reserved/${list}.txt)
+  file(STRINGS sema/reserved/${list}.txt lines REGEX "^[^#]")
+  string(REPLACE " " ";" words "${lines}")
+  list(SORT words)
+  list(JOIN words "\",\n\"" words)
+  file(CONFIGURE OUTPUT reserved/${list}.inc CONTENT "\"${words}\"\n")
+endforeach()
+
+file(GLOB sources CONFIGURE_DEPENDS sema/*.c)
+add_library(shapec_sema STATIC ${sources})
+target_include_directories(shapec_sema PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/reserved)
+target_link_libraries(shapec_sema PUBLIC shapec_grammar shapec_plan)
+
+find_program(SHAPEC_M4 NAMES gm4 m4 REQUIRED)
+file(GLOB templates CONFIGURE_DEPENDS templates/*.m4)
+list(FILTER templates EXCLUDE REGEX "/prelude.m4$")
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/templates)
+set(expanded)
+foreach(template IN LISTS templates)
+  cmake_path(GET template STEM name)
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/templates/${name}.inc)
+  add_custom_command(OUTPUT ${output}
+    COMMAND ${SHAPEC_M4} -P prelude.m4 ${name}.m4 > ${output}.new
+    COMMAND ${CMAKE_COMMAND} -E rename ${output}.new ${output}
+    DEPENDS templates/prelude.m4 ${template}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/templates VERBATIM)
+  list(APPEND expanded ${output})
+endforeach()
+
+file(GLOB sources CONFIGURE_DEPENDS emit/*.c)
+add_library(shapec_emit STATIC ${sources} ${expanded})
+target_include_directories(shapec_emit PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/templates)
+target_link_libraries(shapec_emit PUBLIC shapec_sema)
+
+add_subdirectory(weights)
+target_link_libraries(shapec_weights PUBLIC shapec_sema)
+
+file(GLOB sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(shapec main.c ${sources})
+add_executable(shapec::shapec ALIAS shapec)
+target_compile_definitions(shapec PRIVATE SHAPEC_VERSION="${PROJECT_VERSION}")
+target_link_libraries(shapec PRIVATE shapec_emit shapec_weights)

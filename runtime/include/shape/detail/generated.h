@@ -49,6 +49,21 @@ SHAPE_INLINE shape_tensor shape_tensor_from(const void *data, shape_dtype dtype,
   return tensor;
 }
 
+// shape_update_f32 and so on: data -= rate × diff, in the type that elements are got and set as.
+// NOLINTBEGIN(bugprone-macro-parentheses): `type` names a type.
+#define SHAPE_DEFINE_UPDATE(name, type, value)                                                     \
+  SHAPE_FUNCTION void shape_update_##name(                                                         \
+      type *SHAPE_RESTRICT data, const type *SHAPE_RESTRICT diff, ptrdiff_t count, value rate) {   \
+    for (ptrdiff_t i = 0; i < count; i++)                                                          \
+      shape_store_##name(data + i,                                                                 \
+                         shape_load_##name(data + i) - rate * shape_load_##name(diff + i));        \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+SHAPE_DEFINE_UPDATE(f16, uint16_t, float)
+SHAPE_DEFINE_UPDATE(bf16, uint16_t, float)
+SHAPE_DEFINE_UPDATE(f32, float, float)
+SHAPE_DEFINE_UPDATE(f64, double, double)
+
 // SHAPE_OK if `tensor` can stand in for a type with the element type and layout of `model`, which
 // is aligned to `align` bytes and is written through unless `model` is read-only.
 shape_status shape_tensor_match(const shape_tensor *tensor, const shape_tensor *model,

@@ -1,0 +1,98 @@
+// The commands that read only .shape files.
+#include "cli/commands.h"
+
+#include "emit/emit.h"
+#include "support/output.h"
+#include "support/spelling.h"
+
+#include <sys/stat.h>
+
+static bool fail(const char *path, const char *problem) {
+  diagnostics report = diagnostics_for_terminal();
+  diagnostics_error(&report, (location){0}, "%s: %s", path, problem);
+  return false;
+}
+
+static const program *load_file(options *given, pool *memory, const char *path) {
+  const char *problem;
+  const source *file = source_read(memory, path, &problem);
+  if (!file) fail(path, problem);
+  diagnostics report = diagnostics_for_terminal();
+  return file ? program_check(memory, file, &given->program, &report) : NULL;
+}
+
+// A -D that replaces nothing is most likely misspelt, and the build would go on with wrong sizes.
+static bool check_definitions(const options *given, const program *file) {
+  diagnostics report = diagnostics_for_terminal();
+  for (size_t i = 0; i < given->program.definitions.count && !given->shared_defines; i++) {
+    const definition *unused = &given->program.definitions.items[i];
+    if (unused->used) continue;
+    spelling search = {.word = unused->name};
+    for (size_t j = 0; file && j < file->declarations.count; j++)
+      if (file->declarations.items[j]->kind == DECLARATION_CONST)
+        spelling_consider(&search, file->declarations.items[j]->id.name);
+    diagnostics_error(&report, (location){0}, "-D %s: there is no such constant%s%s%s",
+                      unused->name, search.best ? "; did you mean '" : "",
+                      search.best ? search.best : "", search.best ? "'?" : "");
+  }
+  return report.errors == 0;
+}
+
+static bool is_same_file(const char *a, const char *b) {
+  struct stat x, y;
+  return a && stat(a, &x) == 0 && stat(b, &y) == 0 && S_ISREG(x.st_mode) && x.st_dev == y.st_dev &&
+         x.st_ino == y.st_ino;
+}
+
+bool command_spares(const options *given, const char *input) {
+  return !(is_same_file(given->output, input) || is_same_file(given->depfile, input)) ||
+         fail(input, "this input would be overwritten by the output");
+}
+
+const program *command_load(options *given, pool *memory) {
+  const program *file = load_file(given, memory, given->operands.items[0]);
+  if (!file || !check_definitions(given, file)) return NULL;
+  for (size_t i = 0; i < file->visible.count; i++)
+    if (!command_spares(given, file->visible.items[i]->path)) return NULL;
+  return file;
+}
+
+bool command_write_depfile(const options *given, const program *file) {
+  if (!given->depfile) return true;
+  text out = {0};
+  const char *problem;
+  bool ok = emit_depfile(&out, file, given->output, &problem)
+                ? output_write(given->depfile, out.bytes, out.length)
+                : fail(given->depfile, problem);
+  text_free(&out);
+  return ok;
+}
+
+bool command_emit(options *given, pool *memory) {
+  const program *file = command_load(given, memory);
+  if (!file) return false;
+  emit_function *emit = given->action == COMMAND_HEADER ? emit_header
+                        : given->json                   ? emit_json
+                        : given->svg                    ? emit_svg
+                                                        : emit_table;
+  text out = {0};
+  const char *problem;
+  // The depfile goes first: a new header without it would look up to date for ever.
+  bool ok = (emit(&out, file, &problem) || fail(file->path, problem)) &&
+            command_write_depfile(given, file) &&
+            output_write(given->output, out.bytes, out.length);
+  text_free(&out);
+  return ok;
+}
+
+bool command_check(options *given) {
+  bool ok = true;
+  for (size_t i = 0; i < given->operands.count; i++) {
+    pool memory = {0};
+    const program *file = load_file(given, &memory, given->operands.items[i]);
+    ok &= file != NULL;
+    if (ok && i + 1 == given->operands.count) ok = check_definitions(given, file);
+    pool_free(&memory);
+  }
+  return ok;
+}

@@ -1,0 +1,21 @@
+// The commands. Each prints its own errors.
+#ifndef SHAPEC_CLI_COMMANDS_H
+#define SHAPEC_CLI_COMMANDS_H
+
+#include "cli/options.h"
+
+bool command_emit(options *given, pool *memory); // the header, and describe
+bool command_check(options *given);
+bool command_pack(options *given, pool *memory);
+bool command_unpack(options *given, pool *memory);
+
+// The checked program of the first operand, or NULL. The outputs are none of its files.
+const program *command_load(options *given, pool *memory);
+
+// Whether writing the outputs leaves `input` alone.
+bool command_spares(const options *given, const char *input);
+
+// Writes the depfile, if one is asked for.
+bool command_write_depfile(const options *given, const program *file);
+
+#endif

@@ -1,0 +1,34 @@
+// The command line.
+#ifndef SHAPEC_CLI_OPTIONS_H
+#define SHAPEC_CLI_OPTIONS_H
+
+#include "sema/program.h"
+
+typedef enum { EXIT_OK, EXIT_BAD_INPUT, EXIT_BAD_USAGE } exit_status;
+
+typedef enum {
+  COMMAND_HEADER,
+  COMMAND_CHECK,
+  COMMAND_DESCRIBE,
+  COMMAND_IMPORT,
+  COMMAND_PACK,
+  COMMAND_UNPACK,
+  COMMAND_HELP,
+  COMMAND_VERSION
+} command;
+
+typedef struct options {
+  command action;
+  LIST(const char *) operands;
+  const char *output, *depfile; // NULL if not given
+  bool json, svg, raw;
+  bool shared_defines; // a -D may be meant for another file
+  program_options program;
+} options;
+
+extern const char options_help[];
+
+// False after saying what is wrong with them.
+bool options_parse(options *given, pool *memory, int argc, char **argv);
+
+#endif

@@ -1,0 +1,18 @@
+// The outputs of a checked program. Each adds to `out`, or returns false and sets `*problem`.
+#ifndef SHAPEC_EMIT_EMIT_H
+#define SHAPEC_EMIT_EMIT_H
+
+#include "sema/program.h"
+#include "support/text.h"
+
+typedef bool emit_function(text *out, const program *file, const char **problem);
+
+emit_function emit_header;
+emit_function emit_table; // `describe`, for people
+emit_function emit_json;
+emit_function emit_svg;
+
+// A rule in Make's syntax: `target` depends on the file and all that it imports.
+bool emit_depfile(text *out, const program *file, const char *target, const char **problem);
+
+#endif

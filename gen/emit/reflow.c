@@ -1,0 +1,56 @@
+// A long line is broken after a comma or a plus, outside nested brackets if it can be, and goes on
+// under the bracket that is open there. Comments and directives are left alone.
+#include "emit/reflow.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+enum { WIDTH = 100, DEEPEST_INDENT = 72, PLAIN_INDENT = 9, MOST_BRACKETS = 32 };
+
+typedef struct {
+  int depth;
+  int columns[MOST_BRACKETS]; // after each open bracket
+} brackets;
+
+// The best place to break the text at `line`, which starts at column `indent`; NULL if there is
+// none. `*open` becomes the brackets that are open there.
+static const char *find_break(const char *line, const char *end, int indent, brackets *open) {
+  const char *best = NULL;
+  brackets now = *open;
+  bool quoted = false;
+  for (const char *p = line; p + 1 < end && !(best && indent + (p - line) >= WIDTH); p++) {
+    if (*p == '"') quoted = !quoted;
+    if (quoted) continue;
+    if ((*p == '(' || *p == '{') && now.depth < MOST_BRACKETS)
+      now.columns[now.depth++] = indent + (int)(p + 1 - line);
+    if ((*p == ')' || *p == '}') && now.depth > 0) now.depth--;
+    if ((*p == ',' || *p == '+') && p[1] == ' ' && p > line && p[-1] != '+' &&
+        (!best || now.depth <= open->depth)) {
+      best = p + 1;
+      *open = now;
+    }
+  }
+  return best;
+}
+
+static bool is_code(const char *line) {
+  line += strspn(line, " ");
+  return *line != '#' && *line != '*' && *line != '/';
+}
+
+void reflow_add(text *out, const char *code) {
+  for (const char *end; (end = strchr(code, '\n')); code = end + 1) {
+    brackets open = {0};
+    int indent = 0;
+    const char *next;
+    while (indent + (end - code) > WIDTH && (indent || is_code(code)) &&
+           (next = find_break(code, end, indent, &open))) {
+      text_add_bytes(out, code, (size_t)(next - code));
+      indent = open.depth ? open.columns[open.depth - 1] : PLAIN_INDENT;
+      if (indent > DEEPEST_INDENT) indent = 4;
+      text_format(out, "\n%*s", indent, "");
+      code = next + 1;
+    }
+    text_add_bytes(out, code, (size_t)(end + 1 - code));
+  }
+}

@@ -1,0 +1,88 @@
+// A tensor's or a view's macros, type and accessors.
+#include "emit/emitter.h"
+
+#include <shape/detail/algebra.h>
+#include <string.h>
+
+#define HANDLE "t->"
+
+typedef struct {
+  const char *name, *element, *value, *dtype;
+  const char *parameters, *arguments; // the indices, each after a comma
+  const char *offset_parameters, *offset_arguments, *offset;
+} tensor_words;
+
+static bool has_storage(const type *t) {
+  return t->kind == TYPE_TENSOR && !type_is_handle(t) && !type_is_empty(t);
+}
+
+static bool has_constant_extents(const type *t) {
+  for (size_t i = 0; i < t->fields.count; i++)
+    if (!t->fields.items[i].is_stride) return false;
+  return true;
+}
+
+#include "tensor.inc"
+
+// An axis with one index, or one group of blocks, never uses its stride. Leaving it out also keeps
+// a stride that is too large for the target out of the code.
+static const char *offset_sum(emitter *e, const type *t) {
+  text sum = {0};
+  for (int i = 0; i < t->layout.rank && !type_is_empty(t); i++) {
+    const axis *a = &t->axes[i];
+    bool is_unused =
+        formula_is_constant(a->extent) && a->extent.factor <= shape_layout_group(&t->layout, i);
+    emit_add_offset(&sum, &t->layout, i, a->parameter,
+                    is_unused ? "0" : formula_text(e->memory, a->stride, HANDLE));
+  }
+  return sum.length ? text_finish(&sum, e->memory) + strlen(" + ") : "0";
+}
+
+static tensor_words choose_words(emitter *e, const type *t) {
+  tensor_words w = {t->id.c_name,
+                    emit_element(t->dtype),
+                    emit_value(t->dtype),
+                    emit_dtype(e, t->dtype),
+                    emit_parameters(e, t),
+                    emit_arguments(e, t),
+                    "void",
+                    "",
+                    offset_sum(e, t)};
+  if (type_is_handle(t)) {
+    w.offset_parameters = pool_format(e->memory, "const %s *t%s", w.name, w.parameters);
+    w.offset_arguments = pool_format(e->memory, "t%s", w.arguments);
+  } else if (t->layout.rank) {
+    w.offset_parameters = w.parameters + strlen(", ");
+    w.offset_arguments = w.arguments + strlen(", ");
+  }
+  return w;
+}
+
+static void write_introduction(emitter *e, const type *t, const char *recipe) {
+  text summary = {0}, doc = {0};
+  text_format(&summary, "%s: %s", t->id.name, emit_signature(e, t));
+  if (recipe) text_format(&summary, "\n= %s", recipe);
+  if (!recipe && !type_is_handle(t)) text_format(&summary, ", %s.", emit_bytes(e, t->bytes));
+  if (t->id.doc) text_add(&doc, t->id.doc);
+  for (const axis *a = t->axes; a < t->axes + t->layout.rank; a++)
+    if (a->doc && !recipe) text_format(&doc, "%s: %s", a->name, a->doc);
+  PUT("\n");
+  emit_comment(e, NO_INDENT, summary.bytes, doc.bytes);
+  text_free(&summary);
+  text_free(&doc);
+}
+
+void emit_tensor(emitter *e, const type *t, const char *recipe) {
+  tensor_words w = choose_words(e, t);
+  write_introduction(e, t, recipe);
+  write_macros(e, t);
+  write_typedef(e, t, w.name, w.element);
+  write_offset(e, t, &w);
+  write_accessors(e, t, &w);
+  if (!type_is_handle(t)) emit_wrap(e, t);
+  write_generic(e, t, &w);
+  if (!type_is_handle(t))
+    write_match(e, t, &w);
+  else if (t->kind == TYPE_TENSOR)
+    emit_handle_functions(e, t);
+}

@@ -1,0 +1,37 @@
+// What tensors, models, blobs and arenas have alike.
+#include "emit/emitter.h"
+
+#include <shape/detail/algebra.h>
+
+#include "type.inc"
+
+void emit_size_macros(emitter *e, const type *t) {
+  write_size_macros(e, t);
+}
+
+void emit_addressable(emitter *e, const type *t) {
+  write_addressable(e, t);
+}
+
+void emit_size_assertion(emitter *e, const type *t) {
+  write_size_assertion(e, t);
+}
+
+// A blocked view's span ends at its last element, but a conversion also zeroes the padding after
+// it.
+void emit_wrap(emitter *e, const type *t) {
+  int64_t reach = shape_layout_padded_span(&t->layout) * shape_dtype_bytes(t->dtype);
+  write_wrap(e, t,
+             t->kind == TYPE_VIEW && reach > t->bytes
+                 ? pool_format(e->memory, "%lld", (long long)reach)
+                 : pool_format(e->memory, "%s_BYTES", t->id.macro));
+}
+
+void emit_inline_types(emitter *e, const type *owner) {
+  for (size_t i = 0; i < owner->members.count && !emit_is_full(e); i++) {
+    pool scratch = {0};
+    const member *m = &owner->members.items[i];
+    if (m->is_inline) emit_tensor(&(emitter){e->out, &scratch}, m->type, NULL);
+    pool_free(&scratch);
+  }
+}
