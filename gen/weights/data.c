@@ -129,7 +129,8 @@ static bool write_elements(FILE *out, weight_file *file, const weight *item, con
 static bool copy_out(weight_data *copy, weight_file *file, const weight *item, const void *stored) {
   bool is_small = item->bytes <= MAX_HEAP_BYTES;
   size_t room = (size_t)item->bytes + 1; // fmemopen ends what was written with a NUL
-  if (is_small && !(copy->tensor.data = copy->heap = malloc(room))) out_of_memory();
+  copy->tensor.data = copy->heap = is_small ? malloc(room) : NULL;
+  if (is_small && !copy->heap) out_of_memory();
   FILE *out = is_small ? fmemopen(copy->heap, room, "w") : tmpfile();
   if (!out) return fail_copy(file, item);
   bool ok = write_elements(out, file, item, stored);

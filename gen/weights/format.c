@@ -2,7 +2,7 @@
 // into those of the language.
 #include "weights/format.h"
 
-#include "support/text.h"
+#include "support/unicode.h"
 
 #include <shape/detail/algebra.h>
 
@@ -33,12 +33,15 @@ bool format_fail_tensor(weight_file *file, const char *key, const char *format, 
   return format_fail(file, "tensor %s %s", weight_quote(&file->memory, key), cause);
 }
 
-void format_omit(weight_file *file, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  const char *omission = phrase(file, format, arguments);
-  va_end(arguments);
-  LIST_PUSH(&file->memory, file->omissions, omission);
+void format_omit(weight_file *file, const char *role, const char *name, const char *problem) {
+  pool *memory = &file->memory;
+  LIST_PUSH(memory, file->omissions,
+            pool_format(memory, "the %s %s, which %s", role, weight_quote(memory, name), problem));
+}
+
+void format_note_extra(weight_file *file, const char *what, size_t count) {
+  pool *memory = &file->memory;
+  if (count) LIST_PUSH(memory, file->extras, pool_format(memory, "%s (%zu)", what, count));
 }
 
 static bool is_in_file(const weight_file *file, uint64_t offset, uint64_t size) {
@@ -71,20 +74,6 @@ bool span_equals(span bytes, const char *string) {
   return bytes.size == strlen(string) && span_starts_with(bytes, string);
 }
 
-// The bytes of the UTF-8 character at the start of a string that ends in NUL; 0 if there is none.
-static size_t character_bytes(const unsigned char *at) {
-  static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-  if (at[0] < 0x80) return at[0] != 0;
-  if (at[0] < 0xC0 || at[0] >= 0xF8) return 0;
-  size_t size = at[0] < 0xE0 ? 2 : at[0] < 0xF0 ? 3 : 4;
-  uint32_t code = at[0] & (0x7Fu >> size);
-  for (size_t i = 1; i < size; i++) {
-    if ((at[i] & 0xC0) != 0x80) return 0;
-    code = code << 6 | (at[i] & 0x3Fu);
-  }
-  return code >= least[size] && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF) ? size : 0;
-}
-
 const char *format_name(weight_file *file, span bytes) {
   file->name_bytes += bytes.size;
   if (bytes.size > FORMAT_MAX_NAME_BYTES)
@@ -93,37 +82,28 @@ const char *format_name(weight_file *file, span bytes) {
     format_fail(file, "its names pass the limit of %d MiB", FORMAT_MAX_TOTAL_NAME_BYTES >> 20);
   if (file->error) return NULL;
 
-  char *name = pool_copy(&file->memory, (const char *)bytes.bytes, bytes.size);
-  for (size_t at = 0, size; at < bytes.size; at += size) {
-    size = character_bytes((unsigned char *)name + at);
-    if (size) continue;
-    const char *cause = name[at] ? "is not UTF-8" : "holds a NUL";
-    name[at] = '\0';
-    format_fail(file, "the name that begins %s %s", weight_quote(&file->memory, name), cause);
+  const char *name = pool_copy(&file->memory, (const char *)bytes.bytes, bytes.size);
+  for (const char *at = name, *end = name + bytes.size; at < end;) {
+    int32_t character = unicode_next(&at, end);
+    if (character > 0) continue;
+    format_fail(file, "the name %s %s", weight_quote(&file->memory, name),
+                character ? "is not UTF-8" : "goes on after a NUL");
     return NULL;
   }
   return name;
 }
 
-// Controls, and the marks that end a line or reorder what follows them on screen.
-static bool is_invisible(uint32_t code) {
-  return code < 0x20 || (code >= 0x7F && code < 0xA0) || (code >= 0x200E && code <= 0x200F) ||
-         (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-}
-
 const char *weight_quote(pool *memory, const char *name) {
   text out = {0};
   text_add(&out, "\"");
-  for (const unsigned char *at = (const unsigned char *)name; *at;) {
-    size_t size = character_bytes(at);
-    uint32_t code = size > 1 ? *at & (0x7Fu >> size) : *at;
-    for (size_t i = 1; i < size; i++) code = code << 6 | (at[i] & 0x3Fu);
-    if (code == '"' || code == '\\') text_add(&out, "\\");
-    if (!size || is_invisible(code))
-      text_format(&out, "\\u%04" PRIx32, size ? code : 0xFFFD);
+  for (const char *end = name + strlen(name); name < end;) {
+    int32_t character = unicode_next(&name, end);
+    if (character == UNICODE_INVALID) character = UNICODE_REPLACEMENT;
+    if (character == '"' || character == '\\') text_add(&out, "\\");
+    if (unicode_is_printable(character))
+      unicode_add(&out, character);
     else
-      text_add_bytes(&out, (const char *)at, size);
-    at += size ? size : 1;
+      text_format(&out, "\\u%04x", (unsigned)character);
   }
   text_add(&out, "\"");
   return text_finish(&out, memory);

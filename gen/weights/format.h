@@ -107,7 +107,10 @@ void axes_name(weight_file *file, tensor_form *form, const char *patterns);
 void axes_name_operands(weight_file *file, const char *kind, tensor_form *input,
                         tensor_form *filter, tensor_form *output);
 
-void format_omit(weight_file *file, const char *format, ...) PRINTF_LIKE(2, 3);
+// Adds the omission `the ROLE "name", which PROBLEM`.
+void format_omit(weight_file *file, const char *role, const char *name, const char *problem);
+// Adds an extra, unless there are none of `what`.
+void format_note_extra(weight_file *file, const char *what, size_t count);
 
 bool safetensors_read(weight_file *file);
 bool npy_read(weight_file *file);

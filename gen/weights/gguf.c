@@ -154,7 +154,7 @@ bool gguf_read(weight_file *file) {
   uint64_t tensor_count = take_integer(&reader, 8), metadata_count = take_integer(&reader, 8);
   reader.part = "the metadata";
   for (uint64_t i = 0; i < metadata_count && !file->error; i++) read_metadata(&reader);
-  if (metadata_count) format_omit(file, "the metadata");
+  format_note_extra(file, "entries of metadata", (size_t)metadata_count);
   reader.part = "the table of tensors";
   for (uint64_t i = 0; i < tensor_count && !file->error; i++) read_tensor(&reader);
   return !file->error && place_data(&reader);

@@ -143,7 +143,8 @@ static bool add_array(weight_file *file, const npy_header *header, uint64_t offs
   item->source->is_big_endian = is_big_endian;
   item->source->fortran_rank = header->is_fortran ? (int)header->shape.rank : 0;
   if (!format_store_at(file, item, offset, (uint64_t)item->bytes)) return false;
-  if (file->size - offset > (uint64_t)item->bytes) format_omit(file, "what follows the array");
+  format_note_extra(file, "bytes after the array",
+                    file->size - (size_t)offset - (size_t)item->bytes);
   return true;
 }
 

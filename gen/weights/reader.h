@@ -57,7 +57,8 @@ typedef struct weight_file {
   const char *path;
   const char *format;           // "safetensors", "npy", "ONNX", "GGUF" or "TFLite"
   LIST(weight *) weights;       // in the order the file declares them
-  LIST(const char *) omissions; // what the file holds and `weights` does not, a phrase each
+  LIST(const char *) omissions; // tensors that the file declares and this lacks, a phrase each
+  LIST(const char *) extras;    // what else the file holds, such as metadata
   weight_graph graph;
   pool memory; // owns everything above
 

@@ -94,11 +94,10 @@ static bool read_tensors(weight_file *file, json_t *root, span header) {
   for (void *at = json_object_iter(root); at; at = json_object_iter_next(root, at)) {
     const char *name = json_object_iter_key(at);
     json_t *entry = json_object_iter_value(at);
-    if (strcmp(name, "__metadata__") != 0) {
-      if (!read_tensor(file, name, entry, 8 + header.size)) return false;
-    } else if (json_object_size(entry)) {
-      format_omit(file, "the metadata");
-    }
+    if (strcmp(name, "__metadata__") == 0)
+      format_note_extra(file, "entries of metadata", json_object_size(entry));
+    else if (!read_tensor(file, name, entry, 8 + header.size))
+      return false;
   }
   return check_cover(file, header.bytes + header.size);
 }

@@ -51,13 +51,15 @@ static void read_sparse_initializer(onnx_reader *reader, span message) {
   weight_file *file = reader->file;
   span values = protobuf_find(file, message, PROTOBUF_BYTES(SPARSE_VALUES)).bytes;
   const char *name = find_name(file, values, TENSOR_NAME);
-  if (name) format_omit(file, "the weight %s: it is sparse", weight_quote(&file->memory, name));
+  if (name) format_omit(file, "weight", name, "is sparse");
   add_initializer(reader, name);
 }
 
 static graph_value *find_or_add_value(onnx_reader *reader, const char *name) {
   graph_value *value = name ? map_get(&reader->values, name) : NULL;
-  if (value || !(value = format_add_value(reader->file, name))) return value;
+  if (value) return value;
+  value = format_add_value(reader->file, name);
+  if (!value) return NULL;
   value->problem = "has no shape in the file";
   map_add(&reader->values, &reader->file->memory, name, value);
   return value;
@@ -193,10 +195,8 @@ bool onnx_read(weight_file *file) {
   read_each(&reader, GRAPH_OUTPUT, read_output);
   read_each(&reader, GRAPH_VALUE_INFO, read_value_info);
   read_each(&reader, GRAPH_NODE, read_node);
-  if (reader.constant_count)
-    format_omit(file, "the results of nodes that depend on no input, such as Constant (%zu)",
-                reader.constant_count);
-  if (reader.subgraph_count)
-    format_omit(file, "the tensors of subgraphs (%zu)", reader.subgraph_count);
+  format_note_extra(file, "results of nodes that depend on no input, such as Constant",
+                    reader.constant_count);
+  format_note_extra(file, "subgraphs and their tensors", reader.subgraph_count);
   return !file->error;
 }

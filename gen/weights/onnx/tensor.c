@@ -218,7 +218,7 @@ const char *onnx_read_tensor(weight_file *file, span message) {
   const char *key = format_name(file, fields.name);
   if (!key) return NULL;
   if (fields.data_type == TYPE_STRING)
-    format_omit(file, "the weight %s: it holds strings", weight_quote(&file->memory, key));
+    format_omit(file, "weight", key, "holds strings");
   else
     add_weight(file, key, message, &fields);
   return key;

@@ -123,7 +123,7 @@ static weight *add_weight(weight_file *file, const char *key, flat_table table,
   if (!item) return NULL;
   item->form.raw = is_sparse ? "the stored values of a sparse tensor" : type->raw;
   item->form.axis[0] = "byte";
-  if (is_sparse) format_omit(file, "the indices of %s", weight_quote(&file->memory, key));
+  if (is_sparse) format_omit(file, "indices of", key, "is sparse");
   return item;
 }
 
@@ -197,8 +197,7 @@ static graph_values read_values(tflite_reader *reader, flat_vector indices, bool
     if (!are_operands || !value->problem) {
       LIST_PUSH(&file->memory, values, value);
     } else if (!tensor->is_omitted && !tensor->is_edge) {
-      format_omit(file, "the activation %s: it %s", weight_quote(&file->memory, value->name),
-                  value->problem);
+      format_omit(file, "activation", value->name, value->problem);
       tensor->is_omitted = true;
     }
   }
@@ -271,7 +270,6 @@ bool tflite_read(weight_file *file) {
     read_buffer(flat_table_at(reader.buffers, i));
   flat_vector subgraphs = flat_list(model, MODEL_SUBGRAPHS, 4);
   if (!subgraphs.count) return format_fail(file, "the model has no subgraph");
-  if (subgraphs.count > 1)
-    format_omit(file, "the subgraphs after the first (%zu)", subgraphs.count - 1);
+  format_note_extra(file, "subgraphs after the first", subgraphs.count - 1);
   return read_subgraph(&reader, flat_table_at(subgraphs, 0));
 }

@@ -1,0 +1,84 @@
+"""Real models, against what each format's own library reads from them."""
+
+import json
+import unittest
+import zlib
+from pathlib import Path
+
+import harness
+from importing import ImportCase
+
+ONNX_TEST_DATA = Path("/usr/share/libonnx-testdata/data")
+DTYPES = "f16 bf16 f32 f64 i8 i16 i32 i64 u8 u16 u32 u64 bool".split()
+REFUSED = {"stories260K-f32-v1.gguf": "GGUF version 1", "scipy_stable_loc_scale.npy": "structured"}
+
+
+def samples(suffix):
+    for path in sorted(harness.DATA.glob(f"*/*{suffix}")):
+        model = path.with_name(path.name[:-len(suffix)])
+        if model.suffix in (".safetensors", ".npy", ".onnx", ".gguf", ".tflite"):
+            yield model, json.loads(path.read_text(encoding="utf-8"))
+
+
+class Samples(ImportCase):
+    def check_weights(self, expected):
+        packed = self.packed()
+        for tensor in expected:
+            dtype, shape, data = packed.pop(tensor["name"] or f"tensor_{tensor['index']}")
+            self.assertEqual((len(data), zlib.crc32(data)), (tensor["bytes"], tensor["crc32"]))
+            if tensor["dtype"] in DTYPES:
+                self.assertEqual((dtype, shape), (tensor["dtype"], tensor["shape"]))
+            else:
+                self.assertEqual((dtype, shape[:-1]), ("u8", tensor["shape"][:-1]))
+        self.assertEqual([key for key in packed if not key.endswith((".scale", ".zero_point"))], [])
+
+    def check_edges(self, expected):
+        self.assertEqual(
+            [(dtype, list(axes.values())) for dtype, axes in self.tensors().values()],
+            [(tensor["dtype"], [extent if isinstance(extent, int) else None
+                                for extent in tensor["shape"]])
+             for tensor in expected if tensor["shape"] is not None])
+        for tensor in expected:
+            self.assertEqual(f'"{tensor["name"]}"' in self.notes, tensor["shape"] is None)
+
+    @harness.needs_data
+    def test_each_imports_compiles_and_packs(self):
+        count = 0
+        for count, (model, expected) in enumerate(samples(".expected.json"), 1):
+            with self.subTest(model.name):
+                if model.name in REFUSED:
+                    self.assert_refused(model.name, model.read_bytes(), REFUSED[model.name])
+                    continue
+                self.load(model)
+                self.check_weights([t for t in expected["tensors"] if t["role"] == "weight"])
+                self.check_edges([t for t in expected["tensors"] if t["role"] != "weight"])
+                self.assert_compiles(compilers=["gcc"])
+                if model.suffix == ".tflite":
+                    self.assertEqual([a["name"] for a in self.facts["arenas"]], ["activations"])
+        self.assertGreater(count, 30)
+
+    @harness.needs_data
+    def test_arenas_have_the_recorded_lifetimes_and_reach_the_lower_bound(self):
+        # The light models give no intermediate shapes.
+        models = [pair for pair in samples(".arena.json") if not pair[0].name.startswith("light_")]
+        self.assertGreater(len(models), 5)
+        for model, expected in models:
+            with self.subTest(model.name):
+                self.load(model)
+                arena, = self.facts["arenas"]
+                self.assertEqual(arena["bytes"], expected["lower_bound"])
+                self.assertCountEqual(
+                    [(-m["bytes"] // 16, m["first"], m["last"]) for m in arena["members"]],
+                    [(-t["bytes"] // 16, t["first"], t["last"]) for t in expected["tensors"]])
+
+    @unittest.skipUnless(ONNX_TEST_DATA.exists(), "libonnx-testdata is not installed")
+    def test_every_model_of_onnx_own_tests_imports(self):
+        models = sorted(ONNX_TEST_DATA.glob("**/*.onnx"))
+        self.assertGreater(len(models), 500)
+        for number, model in enumerate(models):
+            self.shapec("import", model, "-o", f"m{number}.shape")
+        self.shapec("check", *[f"m{number}.shape" for number in range(len(models))])
+
+
+if __name__ == "__main__":
+    harness.main()
