@@ -1,5 +1,6 @@
 // Fuzzes the reader that FUZZ_FILE_NAME's extension chooses. Whatever it accepts is fetched as pack
 // fetches it and imported, and what import writes must pass the compiler's checks.
+#include "sema/program.h"
 #include "weights/format.h"
 #include "weights/import/import.h"
 
@@ -18,11 +19,20 @@ static void fetch(weight_file *file, const weight *item) {
   weight_data_close(&data);
 }
 
+static void import_and_check(weight_file *file) {
+  const char *shape = import_text(file, "net.shape"), *problem = NULL;
+  if (!shape) return;
+  const source *input =
+      source_from_bytes(&file->memory, "net.shape", shape, strlen(shape), &problem);
+  diagnostics report = {.stream = stderr};
+  if (!input || !program_check(&file->memory, input, &(program_options){0}, &report)) abort();
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   weight_file file;
   if (weight_file_parse(&file, FUZZ_FILE_NAME, (span){bytes, size})) {
     for (size_t i = 0; i < file.weights.count; i++) fetch(&file, file.weights.items[i]);
-    import_text(&file, "net.shape");
+    import_and_check(&file);
   } else if (!file.error || strchr(file.error, '\n')) {
     abort();
   }
