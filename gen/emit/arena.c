@@ -1,20 +1,38 @@
-// The checker refuses arenas, so none of these is reached.
-#include "emit/describe.h"
+// An arena's part of the header.
+#include "sema/arena.h"
+
+#include "emit/emitter.h"
+
+#include "arena.inc"
 
 void emit_arena_includes(emitter *e, const program *file) {
-  (void)e, (void)file;
+  (void)file;
+  write_includes(e);
+}
+
+static const char *member_summary(emitter *e, const type *t, size_t index) {
+  const member *m = &t->members.items[index];
+  arena_life life = t->arena->lives[index];
+  const identity *steps = t->arena->steps.items;
+  text summary = {0};
+  text_format(&summary, "%s.%s: ", t->id.name, m->name);
+  if (m->is_array) text_format(&summary, "the first of %lld, ", (long long)m->count);
+  if (life.first == life.last)
+    text_format(&summary, "alive in %s.", steps[life.first].name);
+  else
+    text_format(&summary, "alive from %s to %s.", steps[life.first].name, steps[life.last].name);
+  return text_finish(&summary, e->memory);
 }
 
 void emit_arena(emitter *e, const type *t) {
-  (void)e, (void)t;
+  emit_inline_types(e, t);
+  PUT("\n");
+  emit_comment(e, NO_INDENT,
+               pool_format(e->memory, "%s: arena, %s.", t->id.name, emit_bytes(e, t->bytes)),
+               t->id.doc);
+  write_struct(e, t);
+  write_steps(e, t->arena);
+  for (size_t i = 0; i < t->members.count; i++)
+    write_member(e, t, &t->members.items[i], member_summary(e, t, i));
+  write_enter_and_leave(e, t);
 }
-
-void describe_arena(emitter *e, const type *t) {
-  (void)e, (void)t;
-}
-
-#ifdef SHAPEC_HAVE_JANSSON
-json_t *json_for_arena(const type *t) {
-  return json_pack("{ss}", "name", t->id.name);
-}
-#endif

@@ -1,7 +1,249 @@
+// Arenas. The steps give each member a lifetime, the planner gives it an offset, and the plan is
+// verified and held against the limit.
+#include "sema/arena.h"
+
+#include "plan/arena.h"
 #include "sema/checker.h"
+#include "support/text.h"
+
+#include <shape/detail/algebra.h>
+#include <stdlib.h>
+
+// The arenas of a file share FILE_WORK, in order. However little is left, each may use MEMBER_WORK
+// for each of its members, which is ample for a network.
+#define FILE_WORK (4 * ARENA_MAX_WORK)
+enum { MEMBER_WORK = 20000 };
+
+enum { LISTED_MEMBERS = 20 }; // in the error for a plan over its limit
+
+// How the steps so far have named a member.
+typedef struct usage {
+  bool is_named;
+  bool is_input;  // its first step reads it
+  bool is_output; // its last step writes it
+} usage;
+
+typedef struct builder {
+  checker *c;
+  const ast_body *body;
+  type *result;
+  arena *details;
+  usage *usages;         // by member
+  arena_buffer *buffers; // by member
+  map step_names;        // to the token
+} builder;
+
+typedef enum { ROLE_READ, ROLE_SCRATCH, ROLE_WRITE } role;
+
+// Within a step, reads come first and writes last.
+static bool use_member(builder *b, int step, const token *name, role as) {
+  const member *m = scope_member(b->c, b->result, name);
+  if (!m) return false;
+  size_t index = (size_t)(m - b->result->members.items);
+  if (index >= b->body->steps.items[step].members_before) {
+    checker_error(b->c, name->where, "'%s' is not declared above this step", m->name);
+    diagnostics_note(b->c->report, m->where, "it is declared here");
+    return false;
+  }
+  usage *used = &b->usages[index];
+  arena_life *life = &b->details->lives[index];
+  if (!used->is_named) {
+    *used = (usage){.is_named = true, .is_input = as == ROLE_READ};
+    life->first = step;
+  }
+  used->is_output = as == ROLE_WRITE;
+  life->last = step;
+  return true;
+}
+
+static bool use_members(builder *b, int step, ast_names names, role as) {
+  bool ok = true;
+  for (size_t i = 0; i < names.count; i++) ok &= use_member(b, step, names.items[i], as);
+  return ok;
+}
+
+static bool use_scratch(builder *b, int step, ast_calls calls) {
+  static const char *const names[] = {"scratch"};
+  static const char form[] = "scratch(columns, sums)";
+  const ast_call *scratch;
+  if (!calls_sort(b->c, calls, "a step", names, COUNT_OF(names), &scratch)) return false;
+  if (!scratch) return true;
+  bool ok = scratch->arguments.count > 0 || call_misused(b->c, scratch->where, form);
+  for (size_t i = 0; i < scratch->arguments.count; i++) {
+    const token *name = argument_name(b->c, &scratch->arguments.items[i], form);
+    ok &= name && use_member(b, step, name, ROLE_SCRATCH);
+  }
+  return ok;
+}
+
+static bool add_step(builder *b, const ast_step *written) {
+  checker *c = b->c;
+  const token *name = written->name;
+  const token *first = map_add(&b->step_names, c->memory, name->text, (void *)name);
+  if (first) {
+    checker_error(c, name->where, "there is already a step '%s'", name->text);
+    diagnostics_note(c->report, first->where, "the first is here");
+    return false;
+  }
+  const char *stem = pool_format(c->memory, "%s_step_%s", b->result->id.name, name->text);
+  LIST_PUSH(c->memory, b->details->steps,
+            c_names_identity(c, name->text, stem, name->where, written->keyword->doc));
+  return true;
+}
+
+static bool check_steps(builder *b) {
+  bool ok = true;
+  for (int i = 0; i < (int)b->body->steps.count; i++) {
+    const ast_step *step = &b->body->steps.items[i];
+    ok &= add_step(b, step);
+    ok &= use_members(b, i, step->reads, ROLE_READ);
+    ok &= use_scratch(b, i, step->calls);
+    ok &= use_members(b, i, step->writes, ROLE_WRITE);
+  }
+  return ok;
+}
+
+static bool settle_lives(builder *b) {
+  bool ok = true;
+  for (size_t i = 0; i < b->result->members.count; i++) {
+    const member *m = &b->result->members.items[i];
+    if (!b->usages[i].is_named)
+      ok = checker_error(b->c, m->where, "no step of arena '%s' names '%s', so it never lives",
+                         b->result->id.name, m->name);
+    if (b->usages[i].is_input) b->details->lives[i].first = 0;
+    if (b->usages[i].is_output || m->keep)
+      b->details->lives[i].last = (int)b->details->steps.count - 1;
+  }
+  return ok;
+}
+
+// `b->result->align` is the declared alignment on entry.
+static bool list_buffers(builder *b) {
+  type *t = b->result;
+  int64_t declared = t->align;
+  for (size_t i = 0; i < t->members.count; i++) {
+    member *m = &t->members.items[i];
+    if (m->align < declared) m->align = declared;
+    int64_t bytes = shape_checked_round_up(m->bytes, declared), align = bytes ? m->align : 1;
+    if (align > t->align) t->align = align;
+    const arena_life *life = &b->details->lives[i];
+    b->buffers[i] = (arena_buffer){bytes, align, life->first, life->last, 0};
+    b->details->total += bytes;
+    if (b->details->total >= SHAPE_BYTES_LIMIT)
+      return checker_error(b->c, t->id.where, "the members of '%s' come to 2^61 bytes or more",
+                           t->id.name);
+  }
+  return true;
+}
+
+static bool plan_members(builder *b) {
+  type *t = b->result;
+  // Counted by file, so that an arena has the same plan wherever its file is imported.
+  int64_t *spent = &b->c->current->planning_work;
+  int64_t least = MEMBER_WORK * (int64_t)t->members.count, left = FILE_WORK - *spent;
+  arena_plan plan = arena_plan_buffers(b->buffers, t->members.count, left > least ? left : least);
+  *spent += plan.work;
+  if (!arena_verify(b->buffers, t->members.count, plan.bytes))
+    return checker_error(b->c, t->id.where, "the plan for '%s' is unsound: this is a bug in shapec",
+                         t->id.name);
+  for (size_t i = 0; i < t->members.count; i++) t->members.items[i].offset = b->buffers[i].offset;
+  t->bytes = plan.bytes;
+  b->details->lower_bound = plan.lower_bound;
+  b->details->fullest_step = plan.fullest_step;
+  b->details->smallest = plan.smallest;
+  return t->bytes < SHAPE_BYTES_LIMIT || tensor_too_large(b->c, t);
+}
+
+static int compare_sizes(const void *left, const void *right) {
+  const arena_buffer *a = *(const arena_buffer *const *)left;
+  const arena_buffer *b = *(const arena_buffer *const *)right;
+  if (a->bytes != b->bytes) return a->bytes > b->bytes ? -1 : 1;
+  return (a > b) - (a < b);
+}
+
+// The members that live in a step, largest first.
+static const char *list_live_members(builder *b, int step) {
+  LIST(const arena_buffer *) live = {0};
+  for (const arena_buffer *p = b->buffers; p < b->buffers + b->result->members.count; p++)
+    if (p->bytes && p->first <= step && step <= p->last) LIST_PUSH(b->c->memory, live, p);
+  if (live.count) qsort(live.items, live.count, sizeof(const arena_buffer *), compare_sizes);
+
+  text list = {0};
+  for (size_t i = 0; i < live.count && i < LISTED_MEMBERS; i++) {
+    text_separate(&list, ", ");
+    text_format(&list, "'%s' (%lld)", b->result->members.items[live.items[i] - b->buffers].name,
+                (long long)live.items[i]->bytes);
+  }
+  if (live.count > LISTED_MEMBERS) text_format(&list, " and %zu more", live.count - LISTED_MEMBERS);
+  return text_finish(&list, b->c->memory);
+}
+
+static bool check_limit(builder *b, const ast_call *call, int64_t limit) {
+  const type *t = b->result;
+  if (!call || t->bytes <= limit) return true;
+  const identity *step = &b->details->steps.items[b->details->fullest_step];
+  checker_error(b->c, call->where, "arena '%s' needs %lld bytes, %lld over its limit of %lld",
+                t->id.name, (long long)t->bytes, (long long)(t->bytes - limit), (long long)limit);
+  diagnostics_note(b->c->report, step->where, "the fullest step is '%s', with %lld bytes: %s",
+                   step->name, (long long)b->details->lower_bound,
+                   list_live_members(b, b->details->fullest_step));
+  return false;
+}
+
+static bool claim_names(builder *b) {
+  static const char *const itself[] = {"", NULL};
+  checker *c = b->c;
+  const type *t = b->result;
+  bool ok = c_names_claim_type(c, t);
+  for (size_t i = 0; ok && i < t->members.count; i++) {
+    member *m = &t->members.items[i];
+    identity *id = POOL_NEW(c->memory, identity);
+    *id = c_names_identity(c, pool_format(c->memory, "%s.%s", t->id.name, m->name),
+                           pool_format(c->memory, "%s_member_%s", t->id.name, m->name), m->where,
+                           NULL);
+    m->c_name = id->c_name;
+    ok = c_names_claim(c, id, id->c_name, itself);
+  }
+  for (size_t i = 0; ok && i < b->details->steps.count; i++)
+    ok = c_names_claim(c, &b->details->steps.items[i], b->details->steps.items[i].macro, itself);
+  return ok;
+}
+
+static bool read_attributes(builder *b, ast_calls calls, const ast_call **limit_call,
+                            int64_t *limit) {
+  static const char *const names[] = {"align", "limit"};
+  const ast_call *found[COUNT_OF(names)];
+  if (!calls_sort(b->c, calls, "an arena", names, COUNT_OF(names), found) ||
+      (found[0] && !call_alignment(b->c, found[0], &b->result->align)))
+    return false;
+  *limit_call = found[1];
+  if (!found[1]) return true;
+  const ast_expression *value = call_only_argument(b->c, found[1], "limit(65536)");
+  return value && expression_at_least(b->c, value, 0, "a limit", limit);
+}
 
 const type *check_arena(checker *c, identity id, const ast_declaration *written) {
-  (void)written;
-  checker_error(c, id.where, "arenas are not supported yet");
-  return NULL;
+  size_t count = written->body->members.count;
+  if (count > ARENA_MAX_BUFFERS) {
+    checker_error(c, id.where, "an arena has at most %d members", ARENA_MAX_BUFFERS);
+    return NULL;
+  }
+  builder b = {c,
+               written->body,
+               POOL_NEW(c->memory, type),
+               POOL_NEW(c->memory, arena),
+               .usages = POOL_ARRAY(c->memory, usage, count),
+               .buffers = POOL_ARRAY(c->memory, arena_buffer, count)};
+  b.details->lives = POOL_ARRAY(c->memory, arena_life, count);
+  *b.result = (type){TYPE_ARENA, id, .align = 1, .arena = b.details};
+
+  const ast_call *limit_call = NULL;
+  int64_t limit = 0;
+  bool ok = read_attributes(&b, written->calls, &limit_call, &limit);
+  if (!model_add_members(c, b.result, b.body) || !check_steps(&b) || !settle_lives(&b) || !ok ||
+      !claim_names(&b) || !list_buffers(&b) || !plan_members(&b) ||
+      !check_limit(&b, limit_call, limit))
+    return NULL;
+  b.result->fingerprint = fingerprint_type(b.result);
+  return b.result;
 }

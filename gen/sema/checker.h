@@ -16,6 +16,7 @@ typedef struct unit {
   bool lacks_import;        // then an unknown name is probably no error of its own
   const struct unit *outer; // the file that first imported it,
   location imported_at;     // and where
+  int64_t planning_work;    // spent on its arenas so far
 } unit;
 
 typedef struct checker {
@@ -30,7 +31,6 @@ typedef struct checker {
   LIST(const declaration *) all_declarations;
   map c_names; // to the identity that generates it
   size_t token_budget, declaration_count;
-  int64_t planning_work; // spent on arenas so far
 } checker;
 
 // checker.c

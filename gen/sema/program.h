@@ -35,7 +35,7 @@ typedef struct field {
 
 typedef struct member {
   const char *name;
-  const char *c_name; // its field in the struct
+  const char *c_name; // its field in the struct; in an arena, its function
   const char *key;    // its name in weight files
   const char *doc;
   location where;

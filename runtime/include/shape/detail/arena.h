@@ -1,4 +1,4 @@
-// What an arena's _enter and _leave are made of. Only headers with arenas include this.
+// What an arena's functions are made of. Only headers with arenas include this.
 #ifndef SHAPE_DETAIL_ARENA_H
 #define SHAPE_DETAIL_ARENA_H
 
@@ -22,14 +22,25 @@
 
 SHAPE_BEGIN_C
 
+SHAPE_INLINE void *shape_arena_at(void *arena, size_t offset) {
+#if SHAPE_ASAN
+  // Compilers leave out the check of an access that they can see is inside a variable.
+  void *volatile hidden = arena;
+  arena = hidden;
+#endif
+  return (unsigned char *)arena + offset;
+}
+
 // No access to the arena is moved across this, whatever its type. The operand makes that hold for
-// a local or `restrict` arena too, and "X" takes it in any form, so that nothing is loaded for it.
-// Other compilers do not reorder by type.
+// a local or `restrict` arena too; its constraint takes a static arena's address without loading
+// it. Other compilers do not reorder by type.
 SHAPE_INLINE void shape_arena_barrier(void *arena) {
-#if SHAPE_GNU && !defined(__CUDACC__)
-  __asm__ __volatile__("" : : "X"(arena) : "memory");
-#elif defined(__CUDA_ARCH__)
+#if defined(__CUDA_ARCH__)
   __asm__ __volatile__("" : : "l"(arena) : "memory");
+#elif defined(__clang__)
+  __asm__ __volatile__("" : : "ir"(arena) : "memory");
+#elif SHAPE_GNU
+  __asm__ __volatile__("" : : "X"(arena) : "memory");
 #else
   (void)arena;
 #endif
@@ -49,7 +60,7 @@ SHAPE_FUNCTION void shape_arena_poison(void *arena, size_t bytes, const shape_ar
   __asan_poison_memory_region(arena, bytes);
   for (size_t i = 0; i < count; i++)
     if (lives[i].first <= step && step <= lives[i].last)
-      __asan_unpoison_memory_region((unsigned char *)arena + lives[i].offset, lives[i].bytes);
+      __asan_unpoison_memory_region(shape_arena_at(arena, lives[i].offset), lives[i].bytes);
 }
 #endif
 
