@@ -88,6 +88,19 @@ static void write_section(emitter *e, const program *file, const char *name, typ
   PUT("]");
 }
 
+static void write_conversions(emitter *e, const program *file) {
+  PUT(",\n \"conversions\": [");
+  for (size_t i = 0; i < file->declarations.count && !emit_is_full(e); i++) {
+    const declaration *d = file->declarations.items[i];
+    if (d->kind != DECLARATION_CONVERT) continue;
+    pool memory = {0};
+    start_item(e, "  ");
+    write_value(e, json_for_convert(&(emitter){e->out, &memory}, d));
+    pool_free(&memory);
+  }
+  PUT("]");
+}
+
 bool emit_json(text *out, const program *file, const char **problem) {
   SHAPE_STATIC_ASSERT(LIMIT_LEAVES == 1000000, "the message states the limit");
   int64_t leaves = 0;
@@ -106,11 +119,25 @@ bool emit_json(text *out, const program *file, const char **problem) {
   write_section(e, file, "models", TYPE_MODEL);
   write_section(e, file, "blobs", TYPE_BLOB);
   write_section(e, file, "arenas", TYPE_ARENA);
+  write_conversions(e, file);
   PUT("}\n");
   return emit_finish(e, problem);
 }
 
 #else
+
+static void write_conversions(emitter *e, const program *file) {
+  PUT(",\n \"conversions\": [");
+  for (size_t i = 0; i < file->declarations.count && !emit_is_full(e); i++) {
+    const declaration *d = file->declarations.items[i];
+    if (d->kind != DECLARATION_CONVERT) continue;
+    pool memory = {0};
+    start_item(e, "  ");
+    write_value(e, json_for_convert(&(emitter){e->out, &memory}, d));
+    pool_free(&memory);
+  }
+  PUT("]");
+}
 
 bool emit_json(text *out, const program *file, const char **problem) {
   (void)out, (void)file;
