@@ -1,0 +1,91 @@
+"""Generated conversions against the reference, with each compiler and vector width.
+
+Every kernel is tried in each build, along with random conversions of that build's own.
+SHAPEC_TEST_SEED draws others, and SHAPEC_TEST_COUNT more of them.
+"""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import harness
+import programs
+
+SEED = os.environ.get("SHAPEC_TEST_SEED", "1")
+COUNT = int(os.environ.get("SHAPEC_TEST_COUNT", "6"))
+CPU = Path("/proc/cpuinfo").read_text().split() if Path("/proc/cpuinfo").exists() else []
+
+
+class Build(harness.Case):
+    def check(self, compiler, *flags, runner=(), dtypes=programs.DTYPES, needs=None):
+        if not shutil.which(compiler) or (needs and needs not in CPU):
+            self.skipTest(f"needs {compiler} and {needs or 'nothing else'}")
+        seed = SEED + self.id().split(".")[-1]
+        conversions = programs.KERNELS + list(programs.random_conversions(seed, COUNT, dtypes))
+        self.generate("t", programs.shape_source(conversions))
+        description = json.loads(self.shapec("describe", "--json", "t.shape").stdout)
+        shift = sum(seed.encode())
+        source = self.write("t.c", programs.program(description, lambda i: (i + shift) % 3 == 0))
+        includes = ["-I", harness.INCLUDE, "-I", harness.ROOT / "tests"]
+        language = ["-x", "c++", "-std=c++11"] if "++" in compiler else ["-std=c11"]
+        self.command(compiler, *language, *harness.WARNINGS, *includes, *flags, "-c", source)
+        if runner:
+            layouts = sorted((harness.ROOT / "runtime/src").glob("*.c"))
+            rest = [*includes, "-static", "-ffunction-sections", "-Wl,--gc-sections",
+                    *programs.SUPPORT, *layouts]
+        else:
+            rest = [harness.BUILD / "tests/convert/libconvert_trial.a", harness.LIBSHAPE]
+        self.command(compiler, *flags, "t.o", *rest, "-lm", "-o", "t")
+        self.assertEqual(self.command(*runner, "./t").stdout, f"{len(conversions)} passed\n")
+
+
+class Native(Build):
+    def test_baseline(self):
+        self.check("gcc", "-O2")
+
+    def test_avx2(self):
+        self.check("gcc", "-O2", "-march=haswell", needs="avx2")
+
+    def test_widest(self):
+        self.check("gcc", "-O2", "-march=native")
+
+    def test_widest_as_cxx_with_clang(self):
+        self.check("clang++", "-O2", "-march=native")
+
+    def test_sanitizers(self):
+        self.check("gcc", "-O0", "-march=native", *harness.SANITIZERS)
+
+    def test_plain_c(self):
+        self.check("gcc", "-Os", "-DSHAPE_VECTOR_BYTES=0")
+
+    def test_tcc(self):
+        self.check("tcc")
+
+
+class Slow(Build):
+    def test_optimised_sanitizers(self):
+        self.check("gcc", "-O2", "-march=native", *harness.SANITIZERS)
+
+    def test_optimised_sanitizers_with_clang(self):
+        self.check("clang", "-O1", "-fsanitize=undefined", "-fsanitize-trap=undefined")
+
+    def test_ssse3_in_intel_syntax(self):
+        self.check("gcc", "-O3", "-march=nehalem", "-masm=intel", needs="sse4_2")
+
+    def test_avx512_without_byte_permutes(self):
+        self.check("g++", "-O3", "-march=skylake-avx512", needs="avx512bw")
+
+    def test_neon(self):
+        self.check("aarch64-linux-gnu-gcc", "-O2", runner=["qemu-aarch64"])
+
+    def test_neon_of_32_bits(self):
+        self.check("arm-linux-gnueabihf-gcc", "-O2", "-mfpu=neon", runner=["qemu-arm"],
+                   dtypes=[dtype for dtype in programs.DTYPES if dtype not in ("i64", "u64")])
+
+    def test_big_endian(self):
+        self.check("s390x-linux-gnu-gcc", "-O2", runner=["qemu-s390x"])
+
+
+if __name__ == "__main__":
+    harness.main()

@@ -1,0 +1,103 @@
+// shape_copy on seeded random layouts and on every pair of element types, at each vector width that
+// the machine has, whole and in shares. It needs only the C library, so it also runs under qemu.
+//
+//   random_copies [COUNT [SEED]]
+#include "copy/copy.h"
+#include "support/random.h"
+#include "trial.h"
+
+#include <shape/detail/algebra.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define PICK(seed, array) (array)[random_next(seed) % (sizeof(array) / sizeof *(array))]
+
+static int random_extents(int64_t *extents, uint64_t *seed) {
+  static const int usual[] = {1, 2, 3, 3, 4, 5, 8, 9, 16, 17, 32, 49, 64, 128, 256, 1024};
+  int rank = random_next(seed) % 16 ? random_between(seed, 2, 4) : random_between(seed, 0, 7);
+  int64_t count, limit = random_next(seed) % 32 ? 6000 : 150000;
+  do {
+    for (int axis = 0; axis < rank; axis++)
+      extents[axis] = rank > 4                ? random_between(seed, 1, 5)
+                      : random_next(seed) % 4 ? PICK(seed, usual)
+                                              : random_between(seed, 0, 300);
+  } while (shape_count(extents, rank, &count) || count > limit);
+  return rank;
+}
+
+static void random_arrangement(shape_arrangement *arrangement, int rank, uint64_t *seed) {
+  static const int blocks[] = {1, 2, 3, 4, 4, 8, 8, 16, 16, 12};
+  *arrangement = (shape_arrangement){0};
+  for (int axis = 0; axis < rank; axis++) {
+    int place = random_next(seed) % 2 ? axis : random_between(seed, 0, axis);
+    arrangement->order[axis] = arrangement->order[place];
+    arrangement->order[place] = axis;
+    if (random_next(seed) % 12 == 0) arrangement->pitch[axis] = PICK(seed, blocks);
+  }
+  while (rank && arrangement->block_count < 3 && random_next(seed) % 4 == 0)
+    arrangement->block[arrangement->block_count++] =
+        (shape_block){random_between(seed, 0, rank - 1), PICK(seed, blocks), 0};
+}
+
+// A computed layout, or a view of one that leaves gaps or, in a source, repeats elements.
+static void random_layout(shape_layout *layout, const int64_t *extents, int rank, bool is_source,
+                          uint64_t *seed) {
+  shape_arrangement arrangement;
+  int64_t whole[SHAPE_MAX_RANK], span;
+  do {
+    random_arrangement(&arrangement, rank, seed);
+    for (int axis = 0; axis < rank; axis++)
+      whole[axis] = extents[axis] + (random_next(seed) % 12 == 0);
+  } while (shape_layout_arrange(layout, whole, rank, &arrangement, &span) || span > 1000000);
+  for (int axis = 0; axis < rank; axis++) {
+    layout->extent[axis] = extents[axis];
+    if (is_source && random_next(seed) % 40 == 0 && !shape_layout_is_blocked(layout, axis))
+      layout->stride[axis] = 0;
+  }
+}
+
+static bool passes_at_each_width(trial *t, uint64_t *seed) {
+  bool passes = true;
+  trial_start(t, seed);
+  for (int width = shape_copy_width(); width >= 0; width = width > 16 ? width / 2 : width - 16) {
+    int parts = random_next(seed) % 4 ? 1 : random_between(seed, 2, 7);
+    char label[64];
+    snprintf(label, sizeof label, "width %d in %d parts", width, parts);
+    for (int part = 0; part < parts; part++)
+      shape_copy_checked(&t->dst, &t->src, width, part, parts);
+    if (!trial_passes(t, label)) passes = false;
+  }
+  trial_free(t);
+  return passes;
+}
+
+int main(int argc, char **argv) {
+  static const shape_dtype common[] = {SHAPE_U8,  SHAPE_U8,  SHAPE_F16,
+                                       SHAPE_F32, SHAPE_F32, SHAPE_F64};
+  long count = argc > 1 ? strtol(argv[1], NULL, 10) : 1000;
+  uint64_t seed = argc > 2 ? strtoull(argv[2], NULL, 10) : 1;
+  int failures = 0;
+  trial t = {0};
+  for (int pair = 0; pair < 13 * 13; pair++) {
+    t.dst.dtype = (shape_dtype)(pair / 13);
+    t.src.dtype = (shape_dtype)(pair % 13);
+    shape_layout_arrange(&t.dst.layout, (int64_t[]){count + 17}, 1, NULL, NULL);
+    t.src.layout = t.dst.layout;
+    failures += !passes_at_each_width(&t, &seed);
+  }
+  for (long i = 0; i < count && failures < 10; i++) {
+    int64_t extents[SHAPE_MAX_RANK];
+    int rank = random_extents(extents, &seed);
+    t.dst.dtype = t.src.dtype = PICK(&seed, common);
+    if (i % 3 == 0) {
+      t.dst.dtype = (shape_dtype)random_between(&seed, 0, SHAPE_BOOL);
+      t.src.dtype = (shape_dtype)random_between(&seed, 0, SHAPE_BOOL);
+    }
+    random_layout(&t.dst.layout, extents, rank, false, &seed);
+    random_layout(&t.src.layout, extents, rank, true, &seed);
+    failures += !passes_at_each_width(&t, &seed);
+  }
+  printf("%d failures, with vectors of up to %d bytes\n", failures, shape_copy_width());
+  return failures > 0;
+}
