@@ -92,11 +92,14 @@ static bool locate(weight_data *data, weight_file *file, const weight *item) {
   return true;
 }
 
-// Raw bytes are little-endian on every machine.
-static bool needs_swap(const weight *item) {
+bool weight_arrives_big_endian(const weight *item) {
   const uint16_t one = 1;
-  bool wants_big_endian = !item->form.raw && *(const unsigned char *)&one == 0;
-  return item->source->word_bytes > 1 && item->source->is_big_endian != wants_big_endian;
+  return !item->form.raw && *(const unsigned char *)&one == 0;
+}
+
+static bool needs_swap(const weight *item) {
+  return item->source->word_bytes > 1 &&
+         item->source->is_big_endian != weight_arrives_big_endian(item);
 }
 
 static void write_swapped(FILE *out, const unsigned char *bytes, size_t size, size_t word) {

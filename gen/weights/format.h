@@ -38,6 +38,9 @@ typedef struct weight_source {
   int fortran_rank; // this many leading axes lie in reverse order
 } weight_source;
 
+// The byte order of weight_data: this machine's, but little-endian within raw bytes.
+bool weight_arrives_big_endian(const weight *item);
+
 // A format's element type: `count` elements take `bytes`. In a table, a gap has a count of 0.
 typedef struct element_type {
   const char *raw; // the format's name for it, if the language lacks it

@@ -60,14 +60,14 @@ def varint(number):
 
 def field(number, *values):
     """A protobuf field for each value: a varint for an integer, and otherwise its bytes."""
-    out = b""
+    out = bytearray()
     for value in values:
         if isinstance(value, int):
             out += varint(number << 3) + varint(value)
         else:
             content = value.encode() if isinstance(value, str) else value
             out += varint(number << 3 | 2) + varint(len(content)) + content
-    return out
+    return bytes(out)
 
 
 def onnx_tensor(name, kind, shape, data):

@@ -85,8 +85,7 @@ static bool next_run(weight_file *file, span *rest, const onnx_type *type, span 
 
 // A value is cut to the element's width: narrower types are stored in the low bits of wider ones.
 static void write_element(FILE *out, uint64_t value, const weight *item, size_t size) {
-  const uint16_t one = 1;
-  bool is_big_endian = !item->form.raw && *(const unsigned char *)&one == 0;
+  bool is_big_endian = weight_arrives_big_endian(item);
   if (item->form.dtype == SHAPE_BOOL) value = value != 0;
   for (size_t i = 0; i < size; i++)
     putc_unlocked((int)(value >> 8 * (is_big_endian ? size - 1 - i : i) & 0xFF), out);
