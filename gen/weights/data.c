@@ -39,13 +39,20 @@ static bool map_range(weight_data *data, weight_file *file, int64_t offset, int6
   return true;
 }
 
+static const char *beside_model(weight_file *file, const char *name) {
+  const char *slash = strrchr(file->path, '/');
+  int length = slash ? (int)(slash - file->path) + 1 : 0;
+  return pool_format(&file->memory, "%.*s%s", length, file->path, name);
+}
+
+const char *weight_external_path(weight_file *file, const weight *item) {
+  return item->source->external ? beside_model(file, item->source->external) : NULL;
+}
+
 // Links are resolved before the comparison, so that none can lead out of the folder.
 static int open_below_model(weight_file *file, const char *location, const char *lead) {
-  const char *slash = strrchr(file->path, '/');
-  const char *folder =
-      slash ? pool_copy(&file->memory, file->path, (size_t)(slash - file->path) + 1) : "./";
-  char *root = realpath(folder, NULL);
-  char *path = root ? realpath(pool_format(&file->memory, "%s%s", folder, location), NULL) : NULL;
+  char *root = realpath(beside_model(file, "."), NULL);
+  char *path = root ? realpath(beside_model(file, location), NULL) : NULL;
   int descriptor = -1;
   if (path) {
     size_t length = strcmp(root, "/") == 0 ? 0 : strlen(root);

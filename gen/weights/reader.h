@@ -82,6 +82,9 @@ const weight *weight_file_find(const weight_file *file, const char *key);
 // `name` in double quotes with JSON's escapes: safe in a message, a comment or a .shape file.
 const char *weight_quote(pool *memory, const char *name);
 
+// The path of the file that has the weight's data, if that is another file; otherwise NULL.
+const char *weight_external_path(weight_file *file, const weight *item);
+
 typedef struct weight_data {
   // Read-only, with the weight's dtype and extents, in this machine's byte order. Its elements fill
   // the weight's `bytes` exactly. It is row-major unless `is_row_major` is false (Fortran order).

@@ -2,6 +2,7 @@
 // member that its last step writes for an output, so a result that nothing uses is made scratch
 // space; and it frees a member after its last reader, so outputs that are also read, and state, get
 // `keep()`.
+#include "plan/arena.h"
 #include "weights/format.h"
 #include "weights/import/writer.h"
 
@@ -90,6 +91,8 @@ static const char *find_obstacle(const graph_writer *graph) {
       return pool_format(memory, "%s %s", weight_quote(memory, value->name),
                          value->problem ? value->problem : "has an extent that is not fixed");
   }
+  if (graph->graph->values.count > ARENA_MAX_BUFFERS)
+    return pool_format(memory, "an arena has at most %d members", ARENA_MAX_BUFFERS);
   int64_t total = 0;
   for (size_t i = 0; i < graph->graph->values.count; i++) {
     const graph_value *value = graph->graph->values.items[i];

@@ -18,7 +18,7 @@ static const char *const suffixes[] = {
     "_align", "_at",         "_at_const", "_bytes",         "_count",      "_data",   "_data_const",
     "_enter", "_from_image", "_generic",  "_generic_const", "_get",        "_init",   "_init_const",
     "_leave", "_map",        "_match",    "_match_const",   "_offset",     "_packed", "_rank",
-    "_save",  "_set",        "_span",     "_wrap",          "_wrap_const", "_const",
+    "_save",  "_set",        "_span",     "_wrap",          "_wrap_const",
 };
 
 static bool is_word_letter(char letter) {
