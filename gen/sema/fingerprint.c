@@ -4,6 +4,8 @@
 // fixed tensors can never change. It leaves out what `pack` ignores: the names of types and axes.
 #include "sema/checker.h"
 
+#include "sema/arena.h"
+
 static const uint64_t FNV_BASIS = UINT64_C(0xcbf29ce484222325);
 
 static void mix_byte(uint64_t *hash, unsigned char byte) {
@@ -78,7 +80,11 @@ static void mix_type(uint64_t *hash, const type *t) {
     mix_string(hash, m->name);
     mix_string(hash, m->type->id.c_name);
     if (m->is_inline) mix_type(hash, m->type);
+    if (t->arena) mix_number(hash, t->arena->lives[i].first);
+    if (t->arena) mix_number(hash, t->arena->lives[i].last);
   }
+  for (size_t i = 0; t->arena && i < t->arena->steps.count; i++)
+    mix_string(hash, t->arena->steps.items[i].name);
 }
 
 uint64_t fingerprint_program(const program *file) {
