@@ -70,8 +70,8 @@ static const char *place_in_words(canvas *page, const type *t, size_t index, int
   arena_life life = t->arena->lives[index];
   const char *first = svg_shorten(page, t->arena->steps.items[life.first].name, width);
   const char *last = svg_shorten(page, t->arena->steps.items[life.last].name, width);
-  return pool_format(page->e.memory, "%s bytes at %s, %s", table_number(&page->e, m->bytes),
-                     table_number(&page->e, m->offset),
+  return pool_format(page->e.memory, "%s byte%s at %s, %s", table_number(&page->e, m->bytes),
+                     m->bytes == 1 ? "" : "s", table_number(&page->e, m->offset),
                      life.first == life.last
                          ? pool_format(page->e.memory, "in %s", first)
                          : pool_format(page->e.memory, "%s to %s", first, last));

@@ -132,8 +132,8 @@ static bool shrink(planner *p, int64_t bound, int64_t *work) {
 // Small problems get little work, so that one whose bound is out of reach is still quick. Large
 // ones get less than the most because their work misses the cache.
 static int64_t work_for(int64_t count) {
-  if (count < 150) return ARENA_MAX_WORK / 250 + count * count * count * 730;
-  return count < 2000 ? ARENA_MAX_WORK : ARENA_MAX_WORK / 3;
+  if (count < 150) return ARENA_MAX_WORK / 150 + count * count * count * 440;
+  return count < 2000 ? ARENA_MAX_WORK : ARENA_MAX_WORK / 2;
 }
 
 arena_plan arena_plan_buffers(arena_buffer *buffers, size_t count, int64_t work_limit) {

@@ -13,7 +13,7 @@ enum { ARENA_MAX_BUFFERS = 50000 };
 #define ARENA_MAX_TOTAL (INT64_C(1) << 62)
 
 // Work is counted in visits to a buffer or a step. One problem's search uses at most this much.
-#define ARENA_MAX_WORK INT64_C(2500000000)
+#define ARENA_MAX_WORK INT64_C(1500000000)
 
 typedef struct arena_buffer {
   int64_t bytes;   // may be 0

@@ -140,36 +140,26 @@ class Sanitizer(arenas.Case):
 class Optimiser(arenas.Case):
     def test_members_of_different_types_share_bytes(self):
         self.generate("net", """arena a {
-            reals : f32[n: 8];  whole : i32[n: 8];  wide : f64[n: 4];
-            step one scratch(reals) : -> ;  step two scratch(whole) : -> ;
-            step three scratch(wide) : -> ; }""")
+            reals : f32[n: 8];  whole : i32[n: 8];
+            step one scratch(reals) : -> ;  step two scratch(whole) : -> ; }""")
         # Raw pointers lean on the barrier alone, and _get and _set on nothing.
         program = PRELUDE + """
             static volatile ptrdiff_t three = 3;
 
-            static double raw(net_a *arena, float *reals, int32_t *whole, double *wide) {
-              ptrdiff_t i = three, j = three;
+            static double raw(net_a *arena) {
+              ptrdiff_t rounds = 100 * three, i = three, j = three;
+              float *reals = net_a_reals_tensor_data(net_a_member_reals(arena)) + three;
+              int32_t *whole = net_a_whole_tensor_data(net_a_member_whole(arena)) + three;
               double sum = 0;
-              for (int round = 0; round < 4; round++) {
-                net_a_enter(arena, NET_A_STEP_ONE);
-                for (int n = 0; n < 8; n++) reals[n] = (float)n;
-                sum += reals[i];
-                net_a_enter(arena, NET_A_STEP_TWO);
-                for (int n = 0; n < 8; n++) whole[n] = 10 * n;
-                sum += whole[j];
-                net_a_enter(arena, NET_A_STEP_THREE);
-                for (int n = 0; n < 4; n++) wide[n] = 100 * n;
-                sum += wide[i];
+              for (ptrdiff_t n = 0; n < rounds; n++) {
+                ENTER(arena, NET_A_STEP_ONE);
+                *reals = 2;
+                sum += reals[i - 3];
+                ENTER(arena, NET_A_STEP_TWO);
+                *whole = 5;
+                sum += whole[j - 3];
               }
-              net_a_leave(arena);
               return sum;
-            }
-
-            static double run(net_a *SHAPE_RESTRICT arena) {
-              ptrdiff_t zero = three - 3;
-              return raw(arena, net_a_reals_tensor_data(net_a_member_reals(arena)) + zero,
-                         net_a_whole_tensor_data(net_a_member_whole(arena)) + (three - 3),
-                         net_a_wide_tensor_data(net_a_member_wide(arena)));
             }
 
             static int32_t accessors(net_a *arena) {
@@ -183,13 +173,16 @@ class Optimiser(arenas.Case):
               static net_a fixed;
               net_a local, *heap = net_a_wrap(malloc(NET_A_BYTES), NET_A_BYTES);
               static_assert(NET_A_BYTES == 32, "the members share their bytes");
-              assert(run(&fixed) == 4 * 333 && run(&local) == 4 * 333 && run(heap) == 4 * 333);
               assert(accessors(&fixed) == 0x3f800000 && accessors(heap) == 0x3f800000);
+              bool right = raw(&fixed) == 2100 && raw(&local) == 2100 && raw(heap) == 2100;
               free(heap);
-              return 0;
+              return right ? 0 : 3;
             }\n"""
+        flags = ("-O3", "-flto", "-DSHAPE_CHECKS=0")
         for compiler in ("gcc", "clang-19"):
-            self.run_program(program, "-O3", "-flto", "-DSHAPE_CHECKS=0", compiler=compiler)
+            self.run_program(program, *flags, "-DENTER=net_a_enter", compiler=compiler)
+        # The test would prove nothing if the program were right without the barrier.
+        self.run_program(program, *flags, "-DENTER(arena,step)=", compiler="clang-19", status=3)
 
     def test_enter_and_leave_cost_no_instruction(self):
         self.generate("net", CHAIN)

@@ -76,7 +76,8 @@ class Pictures(arenas.Case):
             (f"arena a {{ {long_name} : u8[]; step {long_name} : -> {long_name}; }}", "n…n"),
             ("arena a { x : u8[n: 0x1fff_ffff_ffff_ffff]; step s : x -> ; }", "1,536 PiB"),
             ("model m {" + "".join(f"m{i} : u8[];" for i in range(1200)) + "}", r"\(200 more\)"),
-            (arenas.source_of([("x", "u8[]", 0, 0), ("y", "u8[]", 19999, 19999)]), "y: 1 bytes at 0, in s19999"),
+            (arenas.source_of([("x", "u8[]", 0, 0), ("y", "u8[]", 19999, 19999)]),
+             "y: 1 byte at 0, in s19999"),
         ]:
             with self.subTest(source[:50]):
                 self.assertTrue(re.search(expected, "\n".join(self.draw(source)[0])))
