@@ -24,9 +24,8 @@ typedef struct box {
 } box;
 
 // Strings hold only names, numbers and punctuation that XML leaves alone. `style` is a list of
-// classes from the style sheet in svg.c.
-void svg_box(canvas *page, box place, const char *style,
-             const char *tooltip); // tooltip may be NULL
+// classes from the style sheet in svg.c. A box's `tooltip` may be NULL.
+void svg_box(canvas *page, box place, const char *style, const char *tooltip);
 void svg_line(canvas *page, int x, int y, int width, int height, const char *style);
 // `y` is the middle of the line.
 void svg_text(canvas *page, int x, int y, const char *style, const char *words);

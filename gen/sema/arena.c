@@ -14,7 +14,7 @@
 #define FILE_WORK (4 * ARENA_MAX_WORK)
 enum { MEMBER_WORK = 20000 };
 
-enum { LISTED_MEMBERS = 20 }; // in the error for a plan over its limit
+enum { LISTED_MEMBERS = 50 }; // in the error for a plan over its limit
 
 // How the steps so far have named a member.
 typedef struct usage {
