@@ -35,25 +35,26 @@ add_library(shapec_sema STATIC ${sources})
 target_include_directories(shapec_sema PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/reserved)
 target_link_libraries(shapec_sema PUBLIC shapec_grammar shapec_plan)
 
-find_program(SHAPEC_M4 NAMES gm4 m4 REQUIRED)
 file(GLOB templates CONFIGURE_DEPENDS templates/*.m4)
 list(FILTER templates EXCLUDE REGEX "/prelude.m4$")
-file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/templates)
-set(expanded)
-foreach(template IN LISTS templates)
-  cmake_path(GET template STEM name)
-  set(output ${CMAKE_CURRENT_BINARY_DIR}/templates/${name}.inc)
-  add_custom_command(OUTPUT ${output}
-    COMMAND ${SHAPEC_M4} -P prelude.m4 ${name}.m4 > ${output}.new
-    COMMAND ${CMAKE_COMMAND} -E rename ${output}.new ${output}
-    DEPENDS templates/prelude.m4 ${template}
-    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/templates VERBATIM)
-  list(APPEND expanded ${output})
-endforeach()
+set(expanded "")
+if(run_generators)
+  find_program(SHAPEC_M4 NAMES gm4 m4 REQUIRED)
+  foreach(template IN LISTS templates)
+    cmake_path(GET template STEM name)
+    set(output ${generated_dir}/${name}.inc)
+    add_custom_command(OUTPUT ${output}
+      COMMAND ${SHAPEC_M4} -P prelude.m4 ${name}.m4 > ${output}.new
+      COMMAND ${CMAKE_COMMAND} -E rename ${output}.new ${output}
+      DEPENDS templates/prelude.m4 ${template}
+      WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/templates VERBATIM)
+    list(APPEND expanded ${output})
+  endforeach()
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS emit/*.c)
 add_library(shapec_emit STATIC ${sources} ${expanded})
-target_include_directories(shapec_emit PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/templates)
+target_include_directories(shapec_emit PRIVATE ${generated_dir})
 target_link_libraries(shapec_emit PUBLIC shapec_sema)
 
 add_subdirectory(weights)

@@ -1,0 +1,40 @@
+# What `cmake --install` gives. No installed file holds an absolute path, so the tree can be moved.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/shapec)
+set(sources_dir ${CMAKE_INSTALL_DATADIR}/shapec)
+
+set(installed_tool "")
+if(TARGET shapec)
+  set(installed_tool shapec${CMAKE_EXECUTABLE_SUFFIX})
+  install(TARGETS shapec)
+  install(FILES docs/shapec.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 OPTIONAL)
+endif()
+install(TARGETS shapec_runtime EXPORT shapec INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY runtime/include/shape TYPE INCLUDE)
+install(DIRECTORY runtime DESTINATION ${sources_dir} PATTERN include EXCLUDE)
+install(FILES cmake/subproject.cmake DESTINATION ${sources_dir})
+install(FILES cmake/installed-runtime.cmake DESTINATION ${sources_dir} RENAME CMakeLists.txt)
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+
+install(EXPORT shapec NAMESPACE shapec:: FILE shapec-targets.cmake DESTINATION ${package_dir})
+configure_package_config_file(cmake/shapec-config.cmake.in package/shapec-config.cmake
+  INSTALL_DESTINATION ${package_dir} NO_SET_AND_CHECK_MACRO
+  PATH_VARS CMAKE_INSTALL_BINDIR CMAKE_INSTALL_INCLUDEDIR sources_dir)
+write_basic_package_version_file(package/shapec-config-version.cmake
+  COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+install(FILES
+  ${PROJECT_BINARY_DIR}/package/shapec-config.cmake
+  ${PROJECT_BINARY_DIR}/package/shapec-config-version.cmake
+  cmake/shapec-generate.cmake cmake/shapec-mirror.cmake cmake/shapec-tool.cmake
+  DESTINATION ${package_dir})
+install(FILES cmake/shapec-pack.cmake DESTINATION ${package_dir} OPTIONAL)
+
+file(RELATIVE_PATH up_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+string(REGEX REPLACE "/$" "" up_to_prefix ${up_to_prefix})
+foreach(kind BINDIR LIBDIR INCLUDEDIR)
+  file(RELATIVE_PATH below_prefix_${kind} ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_${kind}})
+endforeach()
+configure_file(cmake/shape.pc.in package/shape.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/package/shape.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -1,0 +1,15 @@
+# Shields the current folder, in which shapec's sources are compiled, from the settings of the
+# project around it. That project's target, optimisation and sanitizers still apply, since the
+# runtime is linked into its programs. Its warnings, dialect, checkers and headers do not.
+set_directory_properties(PROPERTIES INCLUDE_DIRECTORIES "")
+set(CMAKE_INCLUDE_CURRENT_DIR OFF)
+set(CMAKE_UNITY_BUILD OFF)
+set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
+foreach(checker CLANG_TIDY CPPCHECK CPPLINT INCLUDE_WHAT_YOU_USE)
+  set(CMAKE_C_${checker} "")
+endforeach()
+if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang" AND NOT MSVC)
+  # Casts must see NaN, and pack must not flush subnormal weights to zero.
+  add_compile_options(-w -std=c11 -fno-fast-math)
+  add_link_options(-fno-fast-math)
+endif()
