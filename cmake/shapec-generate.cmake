@@ -74,9 +74,10 @@ function(_shapec_add_headers target base)
 
   # No one file need have every constant, so a misspelt name shows only when all are read.
   if(defines)
+    _shapec_property(all_files ${target} _SHAPEC_ALL_FILES)
     get_target_property(mirror ${target} _SHAPEC_MIRROR)
     add_custom_command(OUTPUT ${mirror}/defines.checked
-      COMMAND shapec::shapec check ${files} "${flags}"
+      COMMAND shapec::shapec check "${all_files}" "${flags}"
       COMMAND ${CMAKE_COMMAND} -E touch ${mirror}/defines.checked
       DEPENDS ${outputs}
       COMMENT "Checking the DEFINES of ${target}" VERBATIM COMMAND_EXPAND_LISTS)
@@ -105,6 +106,8 @@ function(_shapec_connect)
     _shapec_gather(import_dirs _SHAPEC_IMPORT_DIRS ${target} ${linked})
     _shapec_gather(defines _SHAPEC_DEFINES ${linked} ${target})
     _shapec_set_flags(${target} "${import_dirs}" "${defines}")
+    _shapec_gather(files _SHAPEC_FILES ${linked} ${target})
+    set_property(TARGET ${target} PROPERTY _SHAPEC_ALL_FILES ${files})
 
     _shapec_file_folders(folders ${target})
     foreach(other IN LISTS targets)
