@@ -1,0 +1,13 @@
+cmake_minimum_required(VERSION 3.21)
+project(llama C)
+
+if(NOT TARGET shapec::shapec)
+  find_package(shapec REQUIRED)
+endif()
+
+set(LLAMA_SIZES "" CACHE STRING "NAME=VALUE for each size that differs from llama.shape's")
+
+shapec_generate(llama_shapes llama.shape DEFINES ${LLAMA_SIZES})
+add_executable(llama main.c files.c tokenizer.c transformer.c)
+target_compile_definitions(llama PRIVATE _POSIX_C_SOURCE=200809L _FILE_OFFSET_BITS=64)
+target_link_libraries(llama PRIVATE llama_shapes m)

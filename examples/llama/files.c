@@ -1,0 +1,71 @@
+// A checkpoint is never parsed: once its sizes are found to be ours, the mapping is the struct.
+#include "files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef llama_checkpoint_sizes_tensor sizes;
+
+static const sizes OUR_SIZES = {{LLAMA_DIM, LLAMA_HIDDEN, LLAMA_LAYERS, LLAMA_HEADS, LLAMA_KV_HEADS,
+                                 LLAMA_SHARED_CLASSIFIER ? LLAMA_VOCABULARY : -LLAMA_VOCABULARY,
+                                 LLAMA_CONTEXT}};
+static const char *const SIZE_NAMES[] = {"DIM",      "HIDDEN",     "LAYERS", "HEADS",
+                                         "KV_HEADS", "VOCABULARY", "CONTEXT"};
+enum { SIZE_COUNT = LLAMA_CHECKPOINT_SIZES_TENSOR_COUNT, VOCABULARY_FIELD = 5 };
+
+const void *files_map(const char *path, size_t *bytes) {
+  const char *problem = NULL;
+  void *memory = NULL;
+  struct stat status;
+  const int file = open(path, O_RDONLY);
+  if (file < 0 || fstat(file, &status) != 0) {
+    problem = strerror(errno);
+  } else if (!S_ISREG(status.st_mode) || status.st_size == 0) {
+    problem = "is empty or is not a regular file";
+  } else {
+    *bytes = (size_t)status.st_size;
+    memory = mmap(NULL, *bytes, PROT_READ, MAP_PRIVATE, file, 0);
+    if (memory == MAP_FAILED) problem = strerror(errno);
+  }
+  if (file >= 0) close(file);
+  if (problem) fprintf(stderr, "llama: %s: %s\n", path, problem);
+  return problem ? NULL : memory;
+}
+
+// As the option that builds the program for them.
+static void print_sizes(const char *whose, const sizes *list) {
+  fprintf(stderr, "  %s -DLLAMA_SIZES=\"", whose);
+  for (int field = 0; field < SIZE_COUNT; field++) {
+    const long long size = llama_checkpoint_sizes_tensor_get(list, field);
+    fprintf(stderr, "%s=%lld;", SIZE_NAMES[field], field == VOCABULARY_FIELD ? llabs(size) : size);
+  }
+  fprintf(stderr, "SHARED_CLASSIFIER=%d\"\n",
+          llama_checkpoint_sizes_tensor_get(list, VOCABULARY_FIELD) > 0);
+}
+
+const llama_checkpoint *files_map_checkpoint(const char *path) {
+  size_t bytes = 0;
+  const void *memory = files_map(path, &bytes);
+  if (!memory) return NULL;
+
+  const sizes *its_sizes = llama_checkpoint_sizes_tensor_wrap_const(memory, bytes);
+  if (its_sizes && memcmp(its_sizes, &OUR_SIZES, sizeof OUR_SIZES) != 0) {
+    fprintf(stderr, "llama: %s: is not a checkpoint of the sizes that this program was built for\n",
+            path);
+    print_sizes("the program:", &OUR_SIZES);
+    print_sizes("the file:   ", its_sizes);
+    return NULL;
+  }
+  if (bytes != sizeof(llama_checkpoint)) {
+    fprintf(stderr, "llama: %s: has %zu bytes, but the checkpoint should have %zu\n", path, bytes,
+            sizeof(llama_checkpoint));
+    return NULL;
+  }
+  return llama_checkpoint_wrap_const(memory, bytes);
+}
