@@ -15,7 +15,7 @@ typedef struct token {
   int kind;
   bool starts_line;
   const char *text; // a word; a string's value; what is wrong with an invalid token
-  const char *doc;  // the `///` lines above it, or after it on the line that it starts
+  const char *doc;  // the `///` lines above it, or at the end of its line
   int64_t number;
 } token;
 

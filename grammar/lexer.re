@@ -12,7 +12,8 @@ typedef struct {
   const source *file;
   const char *start, *cursor, *limit;
   text doc;          // gathered for the next token
-  token *line_start; // the first token of this line, once it has one
+  token *subject;    // what a `///` at the end of this line would document; NULL at its start
+  bool clause_ended; // the next token begins a declaration, a member or a step
 } lexer;
 
 static token *make(lexer *l, int kind, const char *spelling) {
@@ -22,8 +23,9 @@ static token *make(lexer *l, int kind, const char *spelling) {
   made->where = (location){l->file, (uint32_t)(l->start - l->file->bytes),
                            (uint32_t)(l->cursor - l->file->bytes)};
   if (l->doc.length) made->doc = text_finish(&l->doc, l->memory);
-  made->starts_line = !l->line_start;
-  if (made->starts_line) l->line_start = made;
+  made->starts_line = !l->subject;
+  if (made->starts_line || (l->clause_ended && kind != TOKEN_CLOSE_CURLY)) l->subject = made;
+  l->clause_ended = kind == TOKEN_SEMICOLON || kind == TOKEN_OPEN_CURLY || kind == TOKEN_CLOSE_CURLY;
   return made;
 }
 
@@ -67,10 +69,10 @@ static void add_doc(lexer *l) {
   if (begin < end && *begin == '/') return; // a rule of slashes
   if (begin < end && (*begin == ' ' || *begin == '\t')) begin++;
   while (begin < end && (end[-1] == ' ' || end[-1] == '\t')) end--;
-  if (l->line_start && l->line_start->doc) text_add(&l->doc, l->line_start->doc);
+  if (l->subject && l->subject->doc) text_add(&l->doc, l->subject->doc);
   text_add_bytes(&l->doc, begin, (size_t)(end - begin));
   text_add(&l->doc, "\n");
-  if (l->line_start) l->line_start->doc = text_finish(&l->doc, l->memory);
+  if (l->subject) l->subject->doc = text_finish(&l->doc, l->memory);
 }
 
 static token *next_token(lexer *l) {
@@ -94,7 +96,7 @@ static token *next_token(lexer *l) {
 
       $                 { return make(l, TOKEN_END, NULL); }
       [ \t\f\v]+        { continue; }
-      [\r\n]            { l->line_start = NULL; continue; }
+      [\r\n]            { l->subject = NULL; continue; }
       "///" in_line*    { add_doc(l); continue; }
       "//" in_line*     { continue; }
       opened "*/"       { continue; }
@@ -142,7 +144,7 @@ static token *next_token(lexer *l) {
 }
 
 const token *lexer_scan(pool *memory, const source *file, size_t *budget) {
-  lexer l = {memory, file, file->bytes, file->bytes, file->bytes + file->length, {0}, NULL};
+  lexer l = {memory, file, file->bytes, file->bytes, file->bytes + file->length, {0}, NULL, false};
   token *first = next_token(&l);
   for (token *last = first; last->kind != TOKEN_END; --*budget) {
     if (*budget == 0) {

@@ -52,7 +52,7 @@ static const struct {
     [COMMAND_CHECK] = {"check", "ID", "one or more .shape files", 1, SIZE_MAX},
     [COMMAND_DESCRIBE] = {"describe", "oIDjs", "one .shape file", 1, 1},
     [COMMAND_IMPORT] = {"import", "o", "one weight file", 1, 1},
-    [COMMAND_PACK] = {"pack", "oIDdr", "a .shape file, a model and weight files", 3, SIZE_MAX},
+    [COMMAND_PACK] = {"pack", "oIDdrS", "a .shape file, a model and weight files", 3, SIZE_MAX},
     [COMMAND_UNPACK] = {"unpack", "oID", "a .shape file, a model and an image", 3, 3},
 };
 

@@ -176,7 +176,7 @@ static bool is_among(const char *name, const char *const *words, size_t count) {
 // Lower case keeps clear of most macros, users' own among them.
 const char *c_names_parameter(checker *c, const char *name, const char *const *taken,
                               size_t count) {
-  static const char *const locals[] = {"t", "b", "value", "source", "view"};
+  static const char *const locals[] = {"t", "blob", "value", "source", "view"};
   const char *stem = map_letters(c, name, tolower);
   if (stem[0] == '_' || has_known_prefix(c, stem)) stem = "index";
   const char *parameter = stem;

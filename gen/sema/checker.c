@@ -45,7 +45,9 @@ static const char *choose_prefix(checker *c, const source *file, ast_file tree) 
     checker_error(c, where, "the prefix '%s' is kept for the runtime's names%s", prefix, advice);
   else if (prefix[0] == '_' && (prefix[1] < '0' || prefix[1] > '9'))
     checker_error(c, where, "C reserves names that begin like the prefix '%s'", prefix);
-  return prefix;
+  else
+    return prefix;
+  return "prefix"; // so that the bad one causes no further errors
 }
 
 static void report_syntax_errors(checker *c, const ast_declaration *broken) {

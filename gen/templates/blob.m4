@@ -12,11 +12,11 @@ SHAPE_FUNCTION void ${name}_copy(${name} *dst, const ${name} *src, bool with_dif
 @end
 }
 
-SHAPE_FUNCTION void ${name}_zero_diff(${name} *b) {
+SHAPE_FUNCTION void ${name}_zero_diff(${name} *blob) {
 @if type_is_empty(t)
-  (void)b;
+  (void)blob;
 @else
-  SHAPE_MEMSET(&b->diff, 0, sizeof b->diff);
+  SHAPE_MEMSET(&blob->diff, 0, sizeof blob->diff);
 @end
 }
 >>>)
@@ -24,7 +24,7 @@ SHAPE_FUNCTION void ${name}_zero_diff(${name} *b) {
 // `path` leads from `data` or `diff` to a `t`, inside `loops` loops.
 TEMPLATE(write_update_of(emitter *e, const type *t, const char *path, int loops, bool wide), <<<
 @if type_has_axes(t)
-${indent(e, loops)}shape_update_${shape_dtype_name(t->dtype)}(b->data${path}.data, b->diff${path}.data, ${t->id.macro}_SPAN, ${rate_for(t, wide)});
+${indent(e, loops)}shape_update_${shape_dtype_name(t->dtype)}(blob->data${path}.data, blob->diff${path}.data, ${t->id.macro}_SPAN, ${rate_for(t, wide)});
 @end
 @for size_t i = 0; i < t->stored.count && !emit_is_full(e); i++
 @do const member *m = t->stored.items[i]
@@ -41,9 +41,9 @@ ${indent(e, loops)}}
 TEMPLATE(write_update(emitter *e, const type *t, const type *inner), <<<
 
 /* data -= rate * diff */
-SHAPE_FUNCTION void ${t->id.c_name}_update(${t->id.c_name} *b, ${emit_value(has_doubles(inner) ? SHAPE_F64 : SHAPE_F32)} rate) {
+SHAPE_FUNCTION void ${t->id.c_name}_update(${t->id.c_name} *blob, ${emit_value(has_doubles(inner) ? SHAPE_F64 : SHAPE_F32)} rate) {
 @if type_is_empty(t)
-  (void)b, (void)rate;
+  (void)blob, (void)rate;
 @else
 @do write_update_of(e, inner, NO_PATH, 0, has_doubles(inner))
 @end
@@ -52,20 +52,20 @@ SHAPE_FUNCTION void ${t->id.c_name}_update(${t->id.c_name} *b, ${emit_value(has_
 
 TEMPLATE(write_at(emitter *e, const type *t, const member *m, const twin *c), <<<
 
-SHAPE_INLINE ${c->qualifier}${emit_element(m->type->dtype)} *${t->id.c_name}_${m->name}_at${c->suffix}(${c->qualifier}${t->id.c_name} *b${emit_parameters(e, m->type)}) {
+SHAPE_INLINE ${c->qualifier}${emit_element(m->type->dtype)} *${t->id.c_name}_${m->name}_at${c->suffix}(${c->qualifier}${t->id.c_name} *blob${emit_parameters(e, m->type)}) {
 @if type_is_empty(t)
-  return ${m->type->id.c_name}_at${c->suffix}((${c->qualifier}${m->type->id.c_name} *)b${emit_arguments(e, m->type)});
+  return ${m->type->id.c_name}_at${c->suffix}((${c->qualifier}${m->type->id.c_name} *)blob${emit_arguments(e, m->type)});
 @else
-  return ${m->type->id.c_name}_at${c->suffix}(&b->${m->name}${emit_arguments(e, m->type)});
+  return ${m->type->id.c_name}_at${c->suffix}(&blob->${m->name}${emit_arguments(e, m->type)});
 @end
 }
 >>>)
 
 TEMPLATE(write_generic(emitter *e, const type *t, const char *extents, int rank), <<<
 
-SHAPE_FUNCTION shape_blob ${t->id.c_name}_generic(${t->id.c_name} *b) {
+SHAPE_FUNCTION shape_blob ${t->id.c_name}_generic(${t->id.c_name} *blob) {
   const int64_t extents[] = {${extents}};
-  void *data = &b->data, *diff = &b->diff;
+  void *data = &blob->data, *diff = &blob->diff;
   return shape_blob_from((float *)data, (float *)diff, extents, ${rank});
 }
 >>>)

@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ.get("SHAPEC_BUILD_DIR", ROOT / "build"))
+BUILD = Path(os.environ.get("SHAPEC_BUILD_DIR", ROOT / "build" / "test"))
 SHAPEC = BUILD / "gen" / "shapec"
 LIBSHAPE = BUILD / "runtime" / "libshape.a"
 INCLUDE = ROOT / "runtime" / "include"
@@ -36,6 +36,12 @@ class Case(unittest.TestCase):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
+
+    def assert_recorded(self, path, text):
+        """Compares with a file, which SHAPEC_UPDATE=1 rewrites first."""
+        if os.environ.get("SHAPEC_UPDATE"):
+            path.write_text(text, encoding="utf-8")
+        self.assertEqual(text, path.read_text(encoding="utf-8"))
 
     def command(self, *words, status=0, **options):
         """Runs a command and asserts its exit status, unless `status` is None."""

@@ -1,0 +1,2 @@
+shapec_script_test(diagnostics test_diagnostics.py)
+shapec_script_test(diagnostics_limits test_limits.py)

@@ -1,0 +1,174 @@
+"""Seeded random layouts and views reach the same elements in generated code, the runtime and NumPy.
+
+SHAPEC_SEED changes the cases. To run them on another target, set SHAPEC_CROSS_CC to its compiler
+with any flags, SHAPEC_CROSS_LIBSHAPE to its libshape.a and SHAPEC_CROSS_EMULATOR to its emulator.
+"""
+
+import os
+import random
+import re
+import shlex
+import unittest
+from pathlib import Path
+
+import numpy as np
+
+import harness
+from layouts import Tensor, View, is_evenly_spaced, listed
+
+HERE = Path(__file__).parent
+SEED = int(os.environ.get("SHAPEC_SEED", "1"))
+CROSS_CC = shlex.split(os.environ.get("SHAPEC_CROSS_CC", ""))
+native = unittest.skipIf(CROSS_CC, "testing another target")
+
+
+def words(numbers):
+    return "".join(f" {number}" for number in numbers)
+
+
+def after_commas(items):
+    return "".join(f", {item}" for item in items)
+
+
+class Case:
+    """A tensor, a view of it and a view of that."""
+
+    def __init__(self, rng, number):
+        self.number = number
+        self.tensor = Tensor(rng, unknown=rng.choice([0, 0, 0.3, 0.7]))
+        first = View(rng, self.tensor, rng.randint(0, 3))
+        self.views = [first, View(rng, first, rng.randint(0, 3) if first.is_valid else 0)]
+        self.is_valid = all(view.is_valid for view in self.views)
+        self.text = (f"tensor t{number} : {self.tensor.text};\n"
+                     f"view u{number} = t{number}{self.views[0].text};\n"
+                     f"view v{number} = u{number}{self.views[1].text};\n")
+
+    def function(self, header):
+        n, tensor, last = self.number, self.tensor, self.views[1]
+        lines = []
+        if tensor.arguments:
+            given = after_commas(tensor.arguments)
+            lines += ["size_t bytes = 0;", f"r_t{n} handle, *t = &handle;",
+                      f"REPORT_THAT(r_t{n}_bytes(&bytes{given}) == SHAPE_OK);",
+                      f"void *memory = report_start({n}, bytes, R_T{n}_ALIGN);",
+                      f"REPORT_THAT(r_t{n}_init(t, memory, bytes{given}) == SHAPE_OK);",
+                      f"shape_tensor g = r_t{n}_generic(t);",
+                      f"REPORT_THAT(r_t{n}_match(t, &g) == SHAPE_OK);"]
+        else:
+            lines += [f"void *memory = report_start({n}, R_T{n}_BYTES, R_T{n}_ALIGN);",
+                      f"r_t{n} *t = r_t{n}_wrap(memory, R_T{n}_BYTES);",
+                      f"shape_tensor g = r_t{n}_generic(t);",
+                      f"REPORT_THAT(t && r_t{n}_match(&g) == t);"]
+        for name, source, view in zip("uv", "tu", self.views):
+            made = f"r_{name}{n}_of({source}{after_commas(view.arguments)})"
+            if f"typedef struct r_{name}{n} {{" in header:
+                lines += [f"r_{name}{n} {name}_handle = {made}, *{name} = &{name}_handle;"]
+            else:
+                lines += [f"r_{name}{n} *{name} = {made};",
+                          f"REPORT_THAT((uintptr_t){name} % R_{name.upper()}{n}_ALIGN == 0);"]
+            lines += [f"REPORT_THAT(shape_view_{call} == SHAPE_OK);" for call in view.calls]
+        index = after_commas(f"i.at[{axis}]" for axis in range(len(last.names)))
+        lines += ["for (cursor i = {{0}, false}; cursor_next(&i, &g.layout);) {",
+                  f"  r_v{n}_set(v{index}, 1);", f"  REPORT_THAT(r_v{n}_get(v{index}) == 1);",
+                  f"  report_element(r_v{n}_at(v{index}), {tensor.size});", "}",
+                  f"report_tensor(r_v{n}_generic(v));", "report_tensor(g);", "report_finish();"]
+        return f"static void case_{n}(void) {{\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
+
+    def answer(self):
+        offsets = self.views[1].offsets
+        again = f"\n{words(offsets.shape)}\n{words(offsets.flat)}"
+        return f"{self.number} bytes {self.tensor.bytes}\n{words(offsets.flat)}{again}{again}\n"
+
+
+class RandomLayouts(harness.Case):
+    def accepts(self, text):
+        self.write("one.shape", text)
+        result = self.shapec("check", "one.shape", status=None)
+        self.assertIn(result.returncode, (0, 1), text + result.stderr)
+        return result.returncode == 0, result.stderr
+
+    def choose_cases(self, seed, count):
+        """Keeps the valid cases. A collapse that depends on a `?` may be beyond proof."""
+        rng, cases = random.Random(seed), []
+        for number in range(count):
+            case = Case(rng, number)
+            accepted, errors = self.accepts(case.text)
+            if not accepted:
+                self.assertIn("no single stride", errors, case.text)
+            if accepted or not case.tensor.arguments:
+                self.assertEqual(accepted, case.is_valid, case.text + errors)
+            cases += [case] if accepted else []
+        self.assertGreater(len(cases), count * 0.7)
+        return cases
+
+    def check(self, seed, count, build, emulator=()):
+        cases = self.choose_cases(SEED * 100 + seed, count)
+        header = self.generate("r", "".join(case.text for case in cases))
+        functions = "".join(case.function(header) for case in cases)
+        arrays = {}
+        functions = re.sub(r"(Ints|Longs)\(([^)]*)\)",  # C++ has no compound literals
+                           lambda m: arrays.setdefault(m.groups(), f"a{len(arrays)}"), functions)
+        build('#include "r.shape.h"\n#include "generated/report.h"\n'
+              + "".join(f"static const {'int' if kind == 'Ints' else 'int64_t'} {name}[] = "
+                        f"{{{items}}};\n" for (kind, items), name in arrays.items())
+              + functions + "int main(void) {\n"
+              + "".join(f"  case_{case.number}();\n" for case in cases) + "  return 0;\n}\n")
+        found = self.command(*emulator, self.dir / "program").stdout.split("case ")[1:]
+        self.assertEqual(len(found), len(cases))
+        for case, text in zip(cases, found):
+            self.assertEqual(text, case.answer(), case.text)
+
+    def check_with(self, seed, count, compiler, *flags):
+        language = "c++" if "++" in compiler else "c"
+        flags += ("-x", language, HERE / "report.c", "-x", "none")
+        self.check(seed, count, lambda source: self.compile(source, *flags, compiler=compiler))
+
+    @native
+    def test_gcc_with_sanitizers(self):
+        self.check_with(1, 60, "gcc", *harness.SANITIZERS)
+
+    @native
+    def test_clang_with_sanitizers(self):
+        self.check_with(2, 60, "clang-19", *harness.SANITIZERS)
+
+    @native
+    def test_gcc_optimised_as_cxx(self):
+        self.check_with(3, 50, "g++", "-O2")
+
+    @native
+    def test_clang_optimised_as_cxx_without_checks(self):
+        self.check_with(4, 50, "clang++-19", "-O2", "-DNDEBUG")
+
+    @unittest.skipUnless(CROSS_CC, "no other target is named")
+    def test_other_target(self):
+        def build(source):
+            self.command(*CROSS_CC, "-std=c11", "-O1", *harness.WARNINGS, "-I", harness.INCLUDE,
+                         "-I", HERE.parent, self.write("program.c", source), HERE / "report.c",
+                         os.environ["SHAPEC_CROSS_LIBSHAPE"], "-o", "program")
+        self.check(5, 100, build, shlex.split(os.environ.get("SHAPEC_CROSS_EMULATOR", "")))
+
+    @native
+    def test_typed_views_are_accepted_exactly_when_sound(self):
+        """A view is a row-major type if it is dense, and that type's alignment and bytes fit."""
+        rng, verdicts = random.Random(SEED), []
+        while len(verdicts) < 300:
+            tensor = Tensor(rng, unknown=0)
+            view = View(rng, tensor, rng.randint(0, 3))
+            if view.arguments or tensor.blocked or not view.is_valid or not view.offsets.size:
+                continue
+            align = tensor.size * rng.choice([1, 1, 2, 4])
+            flat = view.offsets.flatten()
+            start, size = int(flat[0]) * tensor.size, -(-flat.size * tensor.size // align) * align
+            sound = (is_evenly_spaced(flat, 0) and np.ptp(flat) == flat.size - 1
+                     and start % align == 0 and tensor.align >= align
+                     and start + size <= tensor.bytes)
+            axes = listed(f"a{axis}: {extent}" for axis, extent in enumerate(view.offsets.shape))
+            text = (f"tensor t : {tensor.text};\ntensor row : {tensor.dtype}[{axes}] align({align});"
+                    f"\nview v : row = t{view.text};\n")
+            verdicts.append(sound)
+            self.assertEqual(self.accepts(text)[0], sound, text)
+        self.assertGreater(min(verdicts.count(True), verdicts.count(False)), 30)
+
+
+if __name__ == "__main__":
+    harness.main()
