@@ -28,7 +28,7 @@ class Command(harness.Case):
     def test_bad_usage_is_status_2(self):
         for words, complaint in (
                 ([], "no input file"), (["m.shape", "--frob"], "unknown option '--frob'"),
-                (["m.shape", "-o"], "-o needs a value"), (["m.shape", "m.shape"], "one .shape file"),
+                (["m.shape", "-o"], "-o needs a value"), (["m.shape", "m.shape"], "takes one"),
                 (["chek", "m.shape"], "did you mean 'check'?"), (["check"], "one or more"),
                 (["m.shape", "--json"], "does not take --json"), (["m.shape", "-DN"], "NAME=VALUE"),
                 (["m.shape", "-DN="], "malformed"), (["m.shape", "-DN=010"], "octal"),

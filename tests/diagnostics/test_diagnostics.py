@@ -45,7 +45,8 @@ class Diagnostics(harness.Case):
     def on_terminal(self, **environment):
         self.write("m.shape", "oops")
         reader, writer = pty.openpty()
-        self.shapec("check", "m.shape", status=1, stderr=writer, env={"TERM": "xterm", **environment})
+        self.shapec("check", "m.shape", status=1, stderr=writer,
+                    env={"TERM": "xterm", **environment})
         shown = os.read(reader, 4096)
         os.close(reader)
         os.close(writer)

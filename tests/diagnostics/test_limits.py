@@ -26,7 +26,8 @@ class Limits(harness.Case):
 
     def test_names_and_strings(self):
         self.assert_limit(lambda n: f"const {'A' * n} = 1;", 255, "at most 255 characters")
-        self.assert_limit(lambda n: f'model m {{ x : u8[] key("{"k" * n}"); }}', 65536, "65536 bytes")
+        self.assert_limit(lambda n: f'model m {{ x : u8[] key("{"k" * n}"); }}', 65536,
+                          "65536 bytes")
 
     def test_expressions(self):
         self.assert_limit(lambda n: f"const A = {'(' * n}1{')' * n};", 256, "nested too deeply")
@@ -58,7 +59,8 @@ class Limits(harness.Case):
     def test_a_model_that_doubles_at_each_level_is_never_flattened(self):
         source = nested_models(50, 2)
         self.assertLess(len(self.attempt(source, "-I.", status=0).stdout), 200000)
-        self.assertIn("1000000 tensors", self.attempt(source, "describe", "--json", status=1).stderr)
+        self.assertIn("1000000 tensors",
+                      self.attempt(source, "describe", "--json", status=1).stderr)
         self.assertIn("1000000 tensors", self.attempt(source + "blob b : m49;", status=1).stderr)
 
     def test_output_size(self):

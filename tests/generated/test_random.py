@@ -163,8 +163,9 @@ class RandomLayouts(harness.Case):
                      and start % align == 0 and tensor.align >= align
                      and start + size <= tensor.bytes)
             axes = listed(f"a{axis}: {extent}" for axis, extent in enumerate(view.offsets.shape))
-            text = (f"tensor t : {tensor.text};\ntensor row : {tensor.dtype}[{axes}] align({align});"
-                    f"\nview v : row = t{view.text};\n")
+            text = (f"tensor t : {tensor.text};\n"
+                    f"tensor row : {tensor.dtype}[{axes}] align({align});\n"
+                    f"view v : row = t{view.text};\n")
             verdicts.append(sound)
             self.assertEqual(self.accepts(text)[0], sound, text)
         self.assertGreater(min(verdicts.count(True), verdicts.count(False)), 30)
