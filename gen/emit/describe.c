@@ -69,7 +69,7 @@ static void describe_declaration(emitter *e, const declaration *d) {
 
 bool emit_table(text *out, const program *file, const char **problem) {
   pool scratch = {0};
-  emitter e = {out, &scratch};
+  emitter e = {.out = out, .memory = &scratch};
   const declaration *const *declarations = file->declarations.items;
   for (size_t i = 0; i < file->declarations.count && !emit_is_full(&e); i++) {
     if (i && (declarations[i]->kind != DECLARATION_CONST ||

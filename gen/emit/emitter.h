@@ -7,7 +7,8 @@
 
 typedef struct emitter {
   text *out;
-  pool *memory; // emptied after each declaration
+  pool *memory;   // emptied after each declaration
+  size_t settled; // how much of a header has had its long lines broken
 } emitter;
 
 // What a template's text and placeholders become.
@@ -58,6 +59,8 @@ void emit_wrap(emitter *e, const type *t);
 void emit_inline_types(emitter *e, const type *owner);
 
 // header.c
+// Breaks the long lines written since the last call.
+void emit_settle(emitter *e);
 // Whether the output has passed LIMIT_OUTPUT_BYTES, so that a writer may as well stop.
 bool emit_is_full(const emitter *e);
 // False, with the problem, if it has.

@@ -48,26 +48,31 @@ static bool declares(const program *file, declaration_kind kind, bool arena) {
   return false;
 }
 
+void emit_settle(emitter *e) {
+  if (emit_is_full(e)) return;
+  text fresh = {0};
+  text_add_bytes(&fresh, e->out->bytes + e->settled, e->out->length - e->settled);
+  e->out->length = e->settled;
+  reflow_add(e->out, fresh.bytes);
+  e->settled = e->out->length;
+  text_free(&fresh);
+}
+
 bool emit_header(text *out, const program *file, const char **problem) {
   pool scratch = {0};
-  text piece = {0};
-  emitter whole = {out, &scratch}, part = {&piece, &scratch};
+  emitter *e = &(emitter){.out = out, .memory = &scratch};
   const char *slash = strrchr(file->path, '/');
-  write_opening(&whole, file, emit_comment_text(&whole, slash ? slash + 1 : file->path));
-  if (declares(file, DECLARATION_TYPE, true)) emit_arena_includes(&whole, file);
-  if (declares(file, DECLARATION_CONVERT, false)) emit_convert_includes(&whole, file);
+  write_opening(e, file, emit_comment_text(e, slash ? slash + 1 : file->path));
+  if (declares(file, DECLARATION_TYPE, true)) emit_arena_includes(e, file);
+  if (declares(file, DECLARATION_CONVERT, false)) emit_convert_includes(e, file);
 
   const declaration *const *declarations = file->declarations.items;
-  for (size_t i = 0; i < file->declarations.count && !emit_is_full(&whole); i++) {
-    piece.length = 0;
-    write_declaration(&part, declarations[i], i ? declarations[i - 1] : NULL);
-    if (emit_is_full(&part)) break;
-    if (piece.length) reflow_add(out, piece.bytes);
+  for (size_t i = 0; i < file->declarations.count && !emit_is_full(e); i++) {
+    write_declaration(e, declarations[i], i ? declarations[i - 1] : NULL);
+    emit_settle(e);
     pool_free(&scratch);
   }
-  write_closing(&whole);
-  bool ok = emit_finish(&part, problem) && emit_finish(&whole, problem);
-  text_free(&piece);
+  write_closing(e);
   pool_free(&scratch);
-  return ok;
+  return emit_finish(e, problem);
 }

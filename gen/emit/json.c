@@ -88,15 +88,15 @@ static void write_section(emitter *e, const program *file, const char *name, typ
   PUT("]");
 }
 
+// Without their plans, which change from release to release.
 static void write_conversions(emitter *e, const program *file) {
   PUT(",\n \"conversions\": [");
-  for (size_t i = 0; i < file->declarations.count && !emit_is_full(e); i++) {
+  for (size_t i = 0; i < file->declarations.count; i++) {
     const declaration *d = file->declarations.items[i];
     if (d->kind != DECLARATION_CONVERT) continue;
-    pool memory = {0};
     start_item(e, "  ");
-    write_value(e, json_for_convert(&(emitter){e->out, &memory}, d));
-    pool_free(&memory);
+    write_value(e, json_pack("{ss ss ss}", "name", d->id.name, "from", d->conversion->from->id.name,
+                             "to", d->conversion->to->id.name));
   }
   PUT("]");
 }
@@ -112,7 +112,7 @@ bool emit_json(text *out, const program *file, const char **problem) {
     *problem = "the models hold more than the 1000000 tensors that can be listed";
     return false;
   }
-  emitter *e = &(emitter){out, NULL};
+  emitter *e = &(emitter){.out = out};
   PUT("{\"format\": 1, \"prefix\": ");
   write_value(e, json_string(file->prefix));
   write_section(e, file, "tensors", TYPE_TENSOR);
@@ -125,19 +125,6 @@ bool emit_json(text *out, const program *file, const char **problem) {
 }
 
 #else
-
-static void write_conversions(emitter *e, const program *file) {
-  PUT(",\n \"conversions\": [");
-  for (size_t i = 0; i < file->declarations.count && !emit_is_full(e); i++) {
-    const declaration *d = file->declarations.items[i];
-    if (d->kind != DECLARATION_CONVERT) continue;
-    pool memory = {0};
-    start_item(e, "  ");
-    write_value(e, json_for_convert(&(emitter){e->out, &memory}, d));
-    pool_free(&memory);
-  }
-  PUT("]");
-}
 
 bool emit_json(text *out, const program *file, const char **problem) {
   (void)out, (void)file;

@@ -34,7 +34,7 @@ static void draw_declarations(canvas *page, const program *file) {
 bool emit_svg(text *out, const program *file, const char **problem) {
   text body = {0};
   pool scratch = {0};
-  canvas page = {{&body, &scratch}, SVG_MARGIN};
+  canvas page = {{.out = &body, .memory = &scratch}, SVG_MARGIN};
   draw_declarations(&page, file);
   bool ok = emit_finish(&page.e, problem);
   if (ok) {
