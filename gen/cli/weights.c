@@ -1,13 +1,100 @@
+// pack and unpack: they find the model and open the files, and gen/weights/pack does the rest.
 #include "cli/commands.h"
 
+#include "support/language_limits.h"
+#include "support/spelling.h"
+#include "weights/pack/pack.h"
+
+#include <string.h>
+
+enum { OPERAND_MODEL = 1, OPERAND_FILES };
+
+static bool is_model(const declaration *d) {
+  return d->kind == DECLARATION_TYPE && d->type->kind == TYPE_MODEL;
+}
+
+// The only model there is, or else one with a name like `name`; NULL if there is neither.
+static const char *suggest_model(const program *file, const char *name) {
+  spelling search = {.word = name};
+  const char *last = NULL;
+  size_t count = 0;
+  for (size_t i = 0; i < file->visible.count; i++)
+    for (size_t j = 0; j < file->visible.items[i]->declarations.count; j++) {
+      const declaration *d = file->visible.items[i]->declarations.items[j];
+      if (!is_model(d)) continue;
+      spelling_consider(&search, last = d->id.name);
+      count++;
+    }
+  return count == 1 ? last : search.best;
+}
+
+static const type *find_model(const program *file, const char *name) {
+  diagnostics report = diagnostics_for_terminal();
+  const declaration *d = program_find(file, name);
+  if (!d) {
+    const char *near = suggest_model(file, name);
+    diagnostics_error(&report, (location){0}, "%s has no model '%s'%s%s%s", file->path, name,
+                      near ? "; did you mean '" : "", near ? near : "", near ? "'?" : "");
+  } else if (!is_model(d)) {
+    diagnostics_error(&report, d->id.where, "'%s' is not a model", name);
+  } else if (d->type->leaf_count > LIMIT_LEAVES) {
+    diagnostics_error(&report, d->id.where, "'%s' has more than the limit of %d tensors", name,
+                      LIMIT_LEAVES);
+  }
+  return report.errors ? NULL : d->type;
+}
+
+// A depfile lists the paths of a program's visible files, so `inputs` gains one for each.
+static bool add_input(const options *given, pool *memory, program *inputs, const char *path) {
+  program *input = POOL_NEW(memory, program);
+  input->path = path;
+  LIST_PUSH(memory, inputs->visible, input);
+  return command_spares(given, path);
+}
+
+static bool record_inputs(const options *given, pool *memory, const program *file,
+                          const matches *found) {
+  program inputs = {0};
+  bool ok = true;
+  for (size_t i = 0; i < file->visible.count; i++)
+    LIST_PUSH(memory, inputs.visible, file->visible.items[i]);
+  for (size_t i = OPERAND_FILES; ok && i < given->operands.count; i++)
+    ok = add_input(given, memory, &inputs, given->operands.items[i]);
+  map seen = {0};
+  for (size_t i = 0; ok && i < found->count; i++) {
+    const char *external = weight_external_path(found->items[i].file, found->items[i].item);
+    if (external && !map_add(&seen, memory, external, &inputs))
+      ok = add_input(given, memory, &inputs, external);
+  }
+  return ok && command_write_depfile(given, &inputs);
+}
+
+static pack_form choose_form(const options *given) {
+  const char *extension = strrchr(given->output, '.');
+  return given->raw                                  ? PACK_RAW
+         : extension && strcmp(extension, ".c") == 0 ? PACK_SOURCE
+                                                     : PACK_IMAGE;
+}
+
 bool command_pack(options *given, pool *memory) {
-  (void)given, (void)memory;
-  fputs("shapec: error: pack is not supported yet\n", stderr);
-  return false;
+  const program *file = command_load(given, memory);
+  const type *model = file ? find_model(file, given->operands.items[OPERAND_MODEL]) : NULL;
+  if (!model) return false;
+  size_t count = given->operands.count - OPERAND_FILES, opened = 0;
+  weight_file *files = POOL_ARRAY(memory, weight_file, count);
+  for (size_t i = 0; i < count; i++)
+    opened += weight_file_open(&files[opened], given->operands.items[OPERAND_FILES + i]);
+  matches found = {0};
+  bool ok = opened == count && match_model(&found, memory, model, files, count) &&
+            record_inputs(given, memory, file, &found) &&
+            pack_write(model, &found, choose_form(given), given->output);
+  while (opened > 0) weight_file_close(&files[--opened]);
+  return ok;
 }
 
 bool command_unpack(options *given, pool *memory) {
-  (void)given, (void)memory;
-  fputs("shapec: error: unpack is not supported yet\n", stderr);
-  return false;
+  const program *file = command_load(given, memory);
+  const type *model = file ? find_model(file, given->operands.items[OPERAND_MODEL]) : NULL;
+  const char *image = given->operands.items[OPERAND_FILES];
+  return model && command_spares(given, image) && unpack_write(model, image, given->output);
 }

@@ -1,0 +1,91 @@
+# shapec_pack(<target> SHAPE <file.shape> MODEL <name> WEIGHTS <file>...
+#             [IMPORT_DIRS dir...] [DEFINES NAME=VALUE...])
+#
+# <target> is a static library of the packed C source. It links a shapec_generate target for the
+# file and packs with that target's flags, so the header and the bytes agree. Without IMPORT_DIRS
+# and DEFINES, those of the project's own shapec_generate of the file apply.
+cmake_policy(VERSION 3.21)
+
+function(shapec_pack target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SHAPE;MODEL" "WEIGHTS;IMPORT_DIRS;DEFINES")
+  if(DEFINED arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "shapec_pack(${target}): unexpected '${arg_UNPARSED_ARGUMENTS}'")
+  endif()
+  foreach(keyword SHAPE MODEL WEIGHTS)
+    if("${arg_${keyword}}" STREQUAL "")
+      message(FATAL_ERROR "shapec_pack(${target}): ${keyword} is missing")
+    endif()
+  endforeach()
+  _shapec_absolute(shape ${arg_SHAPE})
+  _shapec_absolute(weights ${arg_WEIGHTS})
+
+  set(headers ${target}_headers)
+  if(DEFINED arg_IMPORT_DIRS OR DEFINED arg_DEFINES)
+    _shapec_pack_generate(${headers} ${shape} IMPORT_DIRS ${arg_IMPORT_DIRS} DEFINES ${arg_DEFINES})
+  else()
+    _shapec_find_generator(earlier ${shape})
+    if(earlier)
+      set(headers ${earlier})
+    else()
+      _shapec_pack_generate(${headers} ${shape})
+      cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==]
+        CALL _shapec_follow_generator ${headers})")
+    endif()
+  endif()
+  _shapec_add_packed(${target} ${headers} ${shape} ${arg_MODEL} "${weights}")
+endfunction()
+
+function(_shapec_add_packed target headers shape model weights)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${target}.shapec)
+  get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  if(multi_config)
+    string(APPEND folder /$<CONFIG>)
+  endif()
+  set(source ${folder}/${model}.c)
+  _shapec_property(flags ${headers} _SHAPEC_FLAGS)
+  _shapec_forget_depfiles(forget ${target})
+  add_custom_command(OUTPUT ${source}
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${folder}
+    COMMAND shapec::shapec pack ${shape} ${model} ${weights} -o ${source} --depfile ${source}.d
+      --shared-defines "${flags}"
+    ${forget}
+    DEPENDS ${shape} ${weights} shapec::shapec
+    DEPFILE ${source}.d
+    COMMENT "Packing ${model} for ${target}" VERBATIM COMMAND_EXPAND_LISTS)
+  add_library(${target} STATIC ${source})
+  target_link_libraries(${target} PUBLIC ${headers})
+  target_compile_features(${target} PRIVATE c_std_11)
+endfunction()
+
+function(_shapec_pack_generate headers shape)
+  set(base ${CMAKE_CURRENT_SOURCE_DIR})
+  cmake_path(IS_PREFIX CMAKE_CURRENT_BINARY_DIR ${shape} is_built)
+  if(is_built)
+    set(base ${CMAKE_CURRENT_BINARY_DIR})
+  endif()
+  shapec_generate(${headers} ${shape} BASE_DIR ${base} ${ARGN})
+  set_property(TARGET ${headers} PROPERTY _SHAPEC_FOR_PACK ON)
+endfunction()
+
+# The latest of the project's own shapec_generate targets that has the file; empty if none has.
+function(_shapec_find_generator result shape)
+  set(${result} "" PARENT_SCOPE)
+  get_property(targets GLOBAL PROPERTY _SHAPEC_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(files ${target} _SHAPEC_FILES)
+    get_target_property(for_pack ${target} _SHAPEC_FOR_PACK)
+    if(shape IN_LIST files AND NOT for_pack)
+      set(${result} ${target} PARENT_SCOPE)
+    endif()
+  endforeach()
+endfunction()
+
+# If shapec_generate came after shapec_pack, linking its target hands its flags on.
+function(_shapec_follow_generator headers)
+  get_target_property(shape ${headers} _SHAPEC_FILES)
+  _shapec_find_generator(later ${shape})
+  if(later)
+    set_property(TARGET ${headers} APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${later})
+    _shapec_connect()
+  endif()
+endfunction()

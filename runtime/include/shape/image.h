@@ -1,0 +1,30 @@
+// Images: a model's bytes behind a header that says which model they are. A generated header opens
+// and saves them with `_from_image`, `_map` and `_save`.
+#ifndef SHAPE_IMAGE_H
+#define SHAPE_IMAGE_H
+
+#include <shape/status.h>
+
+SHAPE_BEGIN_C
+
+// A file that `_map` has mapped read-only.
+typedef struct shape_file {
+  const void *data; // the whole file
+  size_t bytes;
+  struct {
+    void *start;
+    size_t bytes;
+  } detail; // private
+} shape_file;
+
+// Reads every byte of an image, of any model, and compares them with its checksum.
+shape_status shape_image_verify(const void *image, size_t bytes);
+
+#if __STDC_HOSTED__
+// Ends the life of the model that was mapped, and zeroes `file`. It may be zero already, or NULL.
+void shape_file_close(shape_file *file);
+#endif
+
+SHAPE_END_C
+
+#endif
