@@ -20,3 +20,8 @@ target_compile_options(runtime_bridge PRIVATE -O0)
 shapec_script_test(runtime_numpy numpy_test.py)
 shapec_script_test(runtime_linking linking_test.py)
 shapec_script_test(runtime_manual manual_test.py)
+
+if(TARGET train)
+  shapec_unit_test(train_gradient test_gradient.c LIBRARIES train_network)
+  shapec_script_test(train train_test.py)
+endif()

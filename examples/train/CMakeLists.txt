@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.21)
+project(train C)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
+if(NOT TARGET shapec::shapec)
+  find_package(shapec REQUIRED)
+  find_package(ZLIB REQUIRED)
+else()
+  find_package(ZLIB)
+  if(NOT ZLIB_FOUND)
+    message(STATUS "examples/train is left out: it needs zlib")
+    return()
+  endif()
+endif()
+
+shapec_generate(train_shapes net.shape)
+add_library(train_network STATIC network.c)
+target_include_directories(train_network PUBLIC .)
+target_link_libraries(train_network PUBLIC train_shapes $<$<BOOL:${UNIX}>:m>)
+
+add_executable(train main.c dataset.c)
+target_link_libraries(train PRIVATE train_network ZLIB::ZLIB)
