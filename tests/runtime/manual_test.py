@@ -13,7 +13,9 @@ class Manual(harness.Case):
         programs = re.findall(r"```c\n(.*?)```\n```text\n(.*?)```", PAGE, re.DOTALL)
         self.assertEqual(len(programs), PAGE.count("```c\n"))
         for source, output in programs:
-            self.assertEqual(self.run_program(source).stdout, output)
+            name = re.search(r"int (\w+)\(void\)", source)[1]
+            program = f"{source}int main(void) {{ return {name}(); }}\n"
+            self.assertEqual(self.run_program(program).stdout, output)
 
     def test_every_public_function_is_listed(self):
         for header in HEADERS:
