@@ -5,7 +5,8 @@ import re
 import harness
 
 PAGE = (harness.ROOT / "docs" / "runtime.md").read_text(encoding="utf-8")
-HEADERS = ["blob", "dims", "dlpack", "dtype", "inspect", "iterator", "layout", "tensor", "view"]
+HEADERS = ["blob", "dims", "dlpack", "dtype", "image", "inspect", "iterator", "layout", "status",
+           "tensor", "view"]
 
 
 class Manual(harness.Case):

@@ -7,9 +7,11 @@
 
 #include <shape/blob.h>
 #include <shape/detail/generated.h>
+#include <shape/detail/image.h>
 #include <shape/detail/lend.h>
 #include <shape/dims.h>
 #include <shape/dtype.h>
+#include <shape/image.h>
 #include <shape/inspect.h>
 #include <shape/iterator.h>
 #include <shape/layout.h>
