@@ -25,7 +25,7 @@ shape_kernel *shape_find_kernel(const shape_step *step, shape_dtype to, shape_dt
 #if SHAPE_VECTOR_BYTES
   if (!kernel) kernel = shape_find_kernel_16(step, to, from);
   if (!kernel) kernel = shape_find_small_kernel(step, to, from);
-  if (!kernel && step->kind == SHAPE_KERNEL_RUNS && step->lanes >= 16) {
+  if (!kernel && step->kind == SHAPE_KERNEL_RUNS && step->lanes >= 16 && !step->around.padding) {
     if (!SHAPE_VECTOR_CASTS) return shape_kernel_plain;
     if (shape_dtype_bytes(from) >= 4) return shape_kernel_wide;
   }
@@ -54,7 +54,9 @@ void shape_call_prepare(shape_call *call, shape_kernel *kernel, const shape_step
                               .outer = scaled(step->outer, unit, unit),
                               .outer_next = scaled(step->outer_next, unit, unit),
                               .batch = scaled(step->batch, unit, unit),
-                              .padding = (ptrdiff_t)step->around.padding,
+                              .padding = (ptrdiff_t)step->around.padding *
+                                         (step->kind == SHAPE_KERNEL_RUNS ? unit : 1),
+                              .lanes = step->lanes,
                               .tile_inner = step->tile_inner};
   call->dst_start = (ptrdiff_t)step->around.dst_start * to_bytes;
   call->src_start = (ptrdiff_t)step->around.src_start * from_bytes;

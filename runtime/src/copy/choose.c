@@ -10,6 +10,8 @@ enum {
   WIDEST = 64,             // bytes of a vector, and of a cache line
   NARROWEST = 16,          // bytes of a vector
   CACHE_WAY = 4096,        // addresses this far apart share a set in the first cache
+  CACHE_WAYS = 8,          // lines that a set holds
+  BAND = 256,              // source rows that a transposition works on at once
   FEWEST_STAGED = 1 << 17, // bytes
 };
 
@@ -34,14 +36,17 @@ static int power_of_two_within(int64_t value, int limit) {
   return limit;
 }
 
+static bool has_run(const shape_nest *nest) {
+  const shape_plan_loop *first = &nest->loop[0];
+  return nest->count && first->dst == 1 && (nest->zero || first->src == 1 || first->extent == 1);
+}
+
 static void start_step(shape_step *step, shape_kernel_kind kind, const shape_nest *nest,
                        bool with_run) {
   step->kind = kind;
-  step->around = *nest;
+  shape_nest_copy(&step->around, nest);
   step->inner = step->inner_next = step->outer = step->outer_next = no_loop;
   step->lanes = step->tile_inner = step->tile_outer = 1;
-  with_run = with_run && nest->count && !nest->padding && nest->loop[0].dst == 1 &&
-             (nest->zero || nest->loop[0].src == 1);
   step->run = take_loop(&step->around, with_run ? 0 : -1);
 }
 
@@ -120,17 +125,37 @@ static void lengthen_sides(shape_step *step, int item) {
   }
 }
 
-// Whether the destination rows of one strip would overfill a set of the cache.
-static bool rows_collide(const shape_step *step, int item, shape_dtype to) {
-  int64_t stride = step->outer.dst * shape_dtype_bytes(to), rows = WIDEST / item;
-  if (step->outer.extent < rows || step->inner.extent * item < 4 * (int64_t)WIDEST) return false;
-  return stride % CACHE_WAY * rows / 16 % CACHE_WAY == 0 && rows >= 16;
+// How many of `rows` rows, `bytes` apart, fall in one set of the cache.
+static int64_t crowding(int64_t rows, int64_t bytes) {
+  int64_t period = bytes % CACHE_WAY ? bytes & -bytes : CACHE_WAY;
+  return rows * period / CACHE_WAY;
+}
+
+// A strip is a cache line wide, unless its rows in the destination would evict each other. Then it
+// is narrower, if the source's lines can wait in the cache for the next strip, or else staged.
+static void choose_strip(shape_step *step, int64_t size, int item, shape_dtype to,
+                         shape_dtype from) {
+  int64_t dst = step->outer.dst * shape_dtype_bytes(to),
+          src = step->inner.src * shape_dtype_bytes(from);
+  step->lanes = WIDEST / item;
+  if (step->kind == SHAPE_KERNEL_LISTED || size < FEWEST_STAGED / item ||
+      step->inner.extent * item < 4 * (int64_t)WIDEST || step->outer.extent < step->lanes ||
+      crowding(step->lanes, dst) <= CACHE_WAYS)
+    return;
+  int narrower = step->lanes;
+  while (crowding(narrower, dst) > CACHE_WAYS) narrower /= 2;
+  if (narrower * item < NARROWEST || crowding(BAND, src) > CACHE_WAYS) {
+    step->kind = SHAPE_KERNEL_STAGED;
+    return;
+  }
+  step->lanes = narrower;
+  if (step->tile_outer > narrower) step->tile_outer = narrower;
 }
 
 static bool choose_transpose(shape_step *step, const shape_nest *nest, shape_dtype to,
                              shape_dtype from) {
   static const int row_costs[] = {10, 13, 20}, column_costs[] = {10, 11, 13};
-  start_step(step, SHAPE_KERNEL_TRANSPOSE, nest, true);
+  start_step(step, SHAPE_KERNEL_TRANSPOSE, nest, has_run(nest) && !nest->padding);
   shape_nest *rest = &step->around;
   int item = item_bytes(step, from);
   step->inner = take_loop(rest, 0);
@@ -147,10 +172,8 @@ static bool choose_transpose(shape_step *step, const shape_nest *nest, shape_dty
                                  : step->tile_inner < 16 ? step->tile_inner
                                                          : 16,
                                  column_costs);
-  if (rows > step->inner.extent || columns > step->outer.extent)
-    step->kind = SHAPE_KERNEL_LISTED;
-  else if (rows_collide(step, item, to) && shape_nest_size(nest) >= FEWEST_STAGED / item)
-    step->kind = SHAPE_KERNEL_STAGED;
+  if (rows > step->inner.extent || columns > step->outer.extent) step->kind = SHAPE_KERNEL_LISTED;
+  choose_strip(step, shape_nest_size(nest), item, to, from);
   // A tile that is mostly empty is no faster than single items.
   int area = step->tile_inner * step->tile_outer;
   return area >= full * full || (area >= 8 && area >= full * full / 4);
@@ -158,7 +181,7 @@ static bool choose_transpose(shape_step *step, const shape_nest *nest, shape_dty
 
 static void choose_runs(shape_step *step, const shape_nest *nest, shape_dtype to,
                         shape_dtype from) {
-  start_step(step, nest->zero ? SHAPE_KERNEL_ZERO : SHAPE_KERNEL_RUNS, nest, true);
+  start_step(step, nest->zero ? SHAPE_KERNEL_ZERO : SHAPE_KERNEL_RUNS, nest, has_run(nest));
   shape_nest *rest = &step->around;
   int64_t bytes = step->run.extent * shape_dtype_bytes(from);
   step->inner = take_loop(rest, 0);
@@ -201,7 +224,8 @@ static bool peel_last_pixel(shape_step *step, shape_nest *nest, shape_dtype to, 
 // For padding that no kernel writes along with its elements.
 static bool part_from_padding(shape_nest *nest, shape_dtype to, shape_dtype from,
                               shape_step_visitor *visit, void *context) {
-  shape_nest zeros = *nest;
+  shape_nest zeros;
+  shape_nest_copy(&zeros, nest);
   zeros.zero = true;
   zeros.dst_start += nest->loop[0].extent;
   zeros.loop[0].extent = nest->padding;
@@ -216,10 +240,12 @@ static bool part_from_padding(shape_nest *nest, shape_dtype to, shape_dtype from
 bool shape_plan_steps(shape_nest *nest, shape_dtype to, shape_dtype from, shape_step_visitor *visit,
                       void *context) {
   shape_step step;
-  bool in_vectors = !nest->zero && (choose_regroup(&step, nest, from, true) ||
-                                    choose_regroup(&step, nest, from, false) ||
-                                    choose_transpose(&step, nest, to, from));
-  if (!in_vectors && nest->padding) return part_from_padding(nest, to, from, visit, context);
+  bool in_vectors =
+      !nest->zero &&
+      ((has_run(nest) && !nest->padding && choose_regroup(&step, nest, from, true)) ||
+       choose_regroup(&step, nest, from, false) || choose_transpose(&step, nest, to, from));
+  if (!in_vectors && nest->padding && !has_run(nest))
+    return part_from_padding(nest, to, from, visit, context);
   if (!in_vectors) choose_runs(&step, nest, to, from);
   step.batch = take_loop(&step.around, 0);
   if (drops_channels(&step)) return peel_last_pixel(&step, nest, to, from, visit, context);

@@ -18,8 +18,8 @@ shape_kernel *shape_find_kernel_32(const shape_step *step, shape_dtype to, shape
 shape_kernel *shape_find_kernel_64(const shape_step *step, shape_dtype to, shape_dtype from);
 shape_kernel *shape_find_small_kernel(const shape_step *step, shape_dtype to, shape_dtype from);
 
-// These two take any element types. The first does any patch, an element at a time, and the
-// second does runs of elements that have 4 or 8 bytes in the source.
+// These take any element types. The first goes an element at a time, and the second does runs
+// without padding of elements that have 4 or 8 bytes in the source.
 shape_kernel shape_kernel_plain;
 shape_kernel shape_kernel_wide;
 shape_kernel shape_kernel_zero;

@@ -16,6 +16,7 @@ DEFINE_MOVER(copy_runs)
 DEFINE_MOVER(regroup)
 DEFINE_MOVER(transpose)
 DEFINE_MOVER(transpose_listed)
+DEFINE_MOVER(transpose_staged)
 
 #define INSTANCE(name, settings, call)                                                             \
   static void name(void *dst, shape_dtype to, const void *src, shape_dtype from,                   \
@@ -40,15 +41,17 @@ DEFINE_MOVER(transpose_listed)
   action(transpose, SHAPE_KERNEL_TRANSPOSE, item, height, columns)
 #define LISTED(action, item, height, columns)                                                      \
   action(transpose_listed, SHAPE_KERNEL_LISTED, item, height, columns)
+#define STAGED(action, item, height, columns)                                                      \
+  action(transpose_staged, SHAPE_KERNEL_STAGED, item, height, columns)
 #define BOTH(action, item, height, columns)                                                        \
   EVEN(action, item, height, columns) LISTED(action, item, height, columns)
 
 // Runs of exactly one vector, as between blocked layouts, get a loop of their own.
 #define DEFINE_MOVE(bytes)                                                                         \
   MOVER(move_##bytes, copy_runs, patch.lanes = (bytes))                                            \
-  MOVER(move_just_##bytes, copy_runs, patch.run = patch.lanes = (bytes))
+  MOVER(move_just_##bytes, copy_runs, (patch.run = patch.lanes = (bytes), patch.padding = 0))
 #define FIND_MOVE(bytes)                                                                           \
   if (step->kind == SHAPE_KERNEL_RUNS && item_bytes >= (bytes))                                    \
-    return item_bytes == (bytes) ? move_just_##bytes : move_##bytes;
+    return item_bytes == (bytes) && !step->around.padding ? move_just_##bytes : move_##bytes;
 
 #endif

@@ -7,10 +7,11 @@
 #if KERNEL_WIDTH == 64
 #define TILES(X) BOTH(X, 1, 64, 16) BOTH(X, 2, 32, 16) BOTH(X, 2, 32, 8) \
                  BOTH(X, 4, 16, 16) EVEN(X, 4, 16, 8) BOTH(X, 4, 16, 4) \
-                 EVEN(X, 8, 8, 8) BOTH(X, 8, 8, 2)
+                 EVEN(X, 8, 8, 8) BOTH(X, 8, 8, 2) \
+                 STAGED(X, 1, 64, 16) STAGED(X, 2, 32, 16) STAGED(X, 4, 16, 16)
 #elif KERNEL_WIDTH == 32
 #define TILES(X) BOTH(X, 1, 32, 16) BOTH(X, 2, 16, 8) BOTH(X, 4, 8, 8) BOTH(X, 4, 8, 4) \
-                 EVEN(X, 8, 4, 4) BOTH(X, 8, 4, 2)
+                 EVEN(X, 8, 4, 4) BOTH(X, 8, 4, 2) STAGED(X, 4, 8, 8)
 #else
 #define TILES(X) BOTH(X, 1, 16, 16) BOTH(X, 2, 8, 8) BOTH(X, 4, 4, 4) BOTH(X, 8, 2, 2)
 #endif
@@ -60,7 +61,7 @@
     return regroup_##item##_##dst_step##_##src_step;
 
 #define DEFINE_CAST(dst_type, src_type)                                                            \
-  INSTANCE(cast_##dst_type##_##src_type, patch.lanes = 16,                                         \
+  INSTANCE(cast_##dst_type##_##src_type, (patch.lanes = 16, patch.padding = 0),                    \
            shape_copy_runs(dst, SHAPE_##dst_type, src, SHAPE_##src_type, &patch))
 #define FIND_CAST(dst_type, src_type)                                                              \
   if (to == SHAPE_##dst_type && from == SHAPE_##src_type) return cast_##dst_type##_##src_type;
@@ -85,7 +86,7 @@ static shape_kernel *find_regroup(const shape_step *step, int64_t item_bytes) {
 shape_kernel *KERNEL_FINDER(const shape_step *step, shape_dtype to, shape_dtype from) {
   int64_t item_bytes = step->run.extent * shape_dtype_bytes(from);
   if (to != from) {
-    if (step->kind != SHAPE_KERNEL_RUNS || step->lanes < 16) return NULL;
+    if (step->kind != SHAPE_KERNEL_RUNS || step->lanes < 16 || step->around.padding) return NULL;
     CASTS(FIND_CAST)
     return NULL;
   }

@@ -17,6 +17,10 @@ typedef struct {
   shape_nest nest; // the boxes chosen so far
 } cutter;
 
+void shape_nest_copy(shape_nest *copy, const shape_nest *nest) {
+  SHAPE_MEMCPY(copy, nest, offsetof(shape_nest, loop) + (size_t)nest->count * sizeof *nest->loop);
+}
+
 void shape_nest_simplify(shape_nest *nest) {
   int count = 0;
   for (int i = 0; i < nest->count; i++) {
@@ -89,7 +93,8 @@ static int64_t fused_padding(const cutter *c, int axis, int64_t index, int64_t l
 }
 
 static bool visit_nest(const cutter *c) {
-  shape_nest nest = c->nest;
+  shape_nest nest;
+  shape_nest_copy(&nest, &c->nest);
   for (int i = 0; nest.zero && i < nest.count; i++) {
     if (nest.loop[i].dst == 1) nest.loop[i].extent += nest.padding;
     nest.loop[i].src = 0;

@@ -20,6 +20,8 @@ static void shuffle(void *dst, const void *src, Eigen::array<Eigen::Index, size_
               .clip(std::numeric_limits<To>::min(), std::numeric_limits<To>::max())
               .rint()
               .template cast<To>();
+  else if constexpr (std::is_same_v<To, float>)
+    out = in.template cast<float>().shuffle(order);
   else
     out = in.shuffle(order).template cast<float>().template cast<To>();
 }

@@ -33,9 +33,10 @@ SHAPE_KERNEL void shape_regroup_row(char *dst, shape_dtype to, const char *src, 
   ptrdiff_t skew = shape_skew(dst, dst_item, pixels, pixel.extent);
   skew = dst_step == 3 ? skew * 43 % pixels : skew / dst_step;
 
-  for (ptrdiff_t next = -skew; next < pixel.extent; next += pixels) {
+  shape_sweep sweep = shape_sweep_of(skew, pixels, pixel.extent);
+  do {
     SHAPE_ALIGNAS(SHAPE_VECTOR_BYTES) char tile[8 * SHAPE_VECTOR_BYTES];
-    ptrdiff_t i = shape_tile_start(next, pixels, pixel.extent);
+    ptrdiff_t i = sweep.start;
     SHAPE_AT_WIDTH(width, regroup,
                    (tile, dst_step, src + i * pixel.src * from_bytes, src_step,
                     channel.src * from_bytes, (int)channel.extent, item, depth));
@@ -46,7 +47,7 @@ SHAPE_KERNEL void shape_regroup_row(char *dst, shape_dtype to, const char *src, 
         shape_cast_lanes(dst + target * to_bytes, to, tile + c * bytes, from,
                          pixels * (int)patch->run);
     }
-  }
+  } while (shape_sweep_next(&sweep));
 }
 
 SHAPE_KERNEL void shape_regroup(void *dst, shape_dtype to, const void *src, shape_dtype from,

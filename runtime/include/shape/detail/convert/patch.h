@@ -22,8 +22,8 @@ typedef struct shape_patch {
   shape_loop outer;
   shape_loop outer_next; // continues `outer` in the source
   shape_loop batch;
-  ptrdiff_t padding; // steps beyond the extent of `inner`, which write zeros
-  int lanes;         // elements of a run, or pixels, that move at once: a power of two
+  ptrdiff_t padding; // zeros after `inner` if its elements lie together, or else after each run
+  int lanes; // a power of two: elements of a run, pixels, or columns of a strip, taken at once
   int tile_inner;
   int tile_outer;
 } shape_patch;
@@ -55,6 +55,26 @@ SHAPE_KERNEL ptrdiff_t shape_skew(const void *memory, ptrdiff_t item_bytes, ptrd
                                   ptrdiff_t extent) {
   if (extent < 8 * tile) return 0;
   return (ptrdiff_t)((uintptr_t)memory / (size_t)item_bytes % (size_t)tile);
+}
+
+// The starts of tiles that cover `extent`. The second is `skew` early, and the last is moved back.
+// Unlike shape_tile_start, the steps between cost no more than those of a plain loop.
+typedef struct shape_sweep {
+  ptrdiff_t start, stop, last, tile, skew;
+} shape_sweep;
+
+SHAPE_KERNEL shape_sweep shape_sweep_of(ptrdiff_t skew, ptrdiff_t tile, ptrdiff_t extent) {
+  shape_sweep sweep = {0, skew ? 0 : extent - tile, extent - tile, tile, skew};
+  return sweep;
+}
+
+SHAPE_KERNEL bool shape_sweep_next(shape_sweep *sweep) {
+  sweep->start += sweep->tile;
+  if (!SHAPE_UNLIKELY(sweep->start > sweep->stop)) return true;
+  if (sweep->start == sweep->last + sweep->tile) return false;
+  sweep->start = sweep->stop < sweep->last ? sweep->tile - sweep->skew : sweep->last;
+  sweep->stop = sweep->last;
+  return true;
 }
 
 // The steps of a loop that fall to one thread.

@@ -55,6 +55,9 @@ typedef bool shape_step_visitor(void *context, const shape_step *step, const sha
 bool shape_plan_nests(const shape_layout *dst, const shape_layout *src, shape_nest_visitor *visit,
                       void *context);
 
+// Copies only the loops that are in use.
+void shape_nest_copy(shape_nest *copy, const shape_nest *nest);
+
 // Sorts the loops, drops those of one step and merges those that continue each other.
 void shape_nest_simplify(shape_nest *nest);
 

@@ -8,6 +8,22 @@
 // From this many bytes on, the C library's memcpy repays its call.
 #define SHAPE_LONG_RUN (SHAPE_VECTOR_BYTES >= 64 ? 4096 : SHAPE_VECTOR_BYTES ? 512 : 32)
 
+SHAPE_KERNEL void shape_zero_run(char *dst, ptrdiff_t bytes) {
+#if SHAPE_VECTOR_BYTES
+  // Padding is short, and a call of memset for each run would take longer than the run.
+  if (!__builtin_constant_p(bytes) && bytes >= 16 && bytes <= 64) {
+    const shape_v16_i32 zero = {0};
+    shape_v16_store(dst, zero);
+    shape_v16_store(dst + bytes - 16, zero);
+    if (bytes <= 32) return;
+    shape_v16_store(dst + 16, zero);
+    shape_v16_store(dst + bytes - 32, zero);
+    return;
+  }
+#endif
+  SHAPE_MEMSET(dst, 0, (size_t)bytes);
+}
+
 SHAPE_KERNEL void shape_copy_run(char *dst, shape_dtype to, const char *src, shape_dtype from,
                                  ptrdiff_t run, int lanes) {
   ptrdiff_t to_bytes = shape_bytes_of(to), from_bytes = shape_bytes_of(from);
@@ -18,10 +34,9 @@ SHAPE_KERNEL void shape_copy_run(char *dst, shape_dtype to, const char *src, sha
     return;
   }
 #if SHAPE_VECTOR_BYTES
-  for (ptrdiff_t next = -shape_skew(dst, to_bytes, lanes, run); next < run; next += lanes) {
-    ptrdiff_t i = shape_tile_start(next, lanes, run);
-    shape_cast_lanes(dst + i * to_bytes, to, src + i * from_bytes, from, lanes);
-  }
+  shape_sweep i = shape_sweep_of(shape_skew(dst, to_bytes, lanes, run), lanes, run);
+  do shape_cast_lanes(dst + i.start * to_bytes, to, src + i.start * from_bytes, from, lanes);
+  while (shape_sweep_next(&i));
 #else
   (void)lanes;
   for (ptrdiff_t i = 0; i < run; i++)
@@ -41,9 +56,13 @@ SHAPE_KERNEL void shape_copy_runs(void *dst, shape_dtype to, const void *src, sh
       for (ptrdiff_t j = 0; j < outer.extent; j++) {
         char *target = (char *)dst + (n * batch.dst + j * outer.dst) * to_bytes;
         const char *source = (const char *)src + (n * batch.src + j * outer.src) * from_bytes;
-        for (ptrdiff_t i = first, end = shape_least(first + tile, inner.extent); i < end; i++)
-          shape_copy_run(target + i * inner.dst * to_bytes, to, source + i * inner.src * from_bytes,
-                         from, patch->run, patch->lanes);
+        for (ptrdiff_t i = first, end = shape_least(first + tile, inner.extent); i < end; i++) {
+          char *run = target + i * inner.dst * to_bytes;
+          // A whole block takes fewer stores to clear than its tail.
+          if (patch->padding) shape_zero_run(run, (patch->run + patch->padding) * to_bytes);
+          shape_copy_run(run, to, source + i * inner.src * from_bytes, from, patch->run,
+                         patch->lanes);
+        }
       }
 }
 
@@ -53,8 +72,8 @@ SHAPE_KERNEL void shape_zero_runs(void *dst, shape_dtype to, const shape_patch *
   for (ptrdiff_t n = 0; n < batch.extent; n++)
     for (ptrdiff_t j = 0; j < outer.extent; j++)
       for (ptrdiff_t i = 0; i < inner.extent; i++)
-        SHAPE_MEMSET((char *)dst + (n * batch.dst + j * outer.dst + i * inner.dst) * bytes, 0,
-                     (size_t)(patch->run * bytes));
+        shape_zero_run((char *)dst + (n * batch.dst + j * outer.dst + i * inner.dst) * bytes,
+                       patch->run * bytes);
 }
 
 // Any patch, an item at a time.
@@ -64,16 +83,17 @@ SHAPE_KERNEL void shape_copy_plainly(void *dst, shape_dtype to, const void *src,
   ptrdiff_t to_bytes = shape_bytes_of(to), from_bytes = shape_bytes_of(from);
   shape_patch items = *patch;
   items.lanes = 1;
+  if (patch->inner.dst == 1) items.padding = 0;
   items.tile_inner = 32;
   for (ptrdiff_t j = 0; j < across.extent; j++)
     for (ptrdiff_t i = 0; i < down.extent; i++)
       shape_copy_runs((char *)dst + (j * across.dst + i * down.dst) * to_bytes, to,
                       (const char *)src + (j * across.src + i * down.src) * from_bytes, from,
                       &items);
-  if (patch->padding == 0) return;
-  items.run *= patch->padding;
+  if (items.padding == patch->padding) return;
+  items.run = patch->padding;
   items.inner = across;
-  shape_zero_runs((char *)dst + patch->inner.extent * patch->run * to_bytes, to, &items);
+  shape_zero_runs((char *)dst + patch->inner.extent * to_bytes, to, &items);
 }
 
 #endif

@@ -50,7 +50,7 @@ SHAPE_KERNEL void shape_transpose_plane(char *dst, shape_dtype to, const char *s
   const shape_rows dst_rows = {NULL, patch->outer.dst * shape_bytes_of(to)};
   const shape_rows src_rows = {NULL, patch->inner.src * shape_bytes_of(from)};
   ptrdiff_t rows = patch->inner.extent, columns = patch->outer.extent;
-  ptrdiff_t dst_item = patch->run * shape_bytes_of(to), strip = SHAPE_CACHE_LINE / tile.item;
+  ptrdiff_t dst_item = patch->run * shape_bytes_of(to), strip = patch->lanes;
   // Aligning the first row only helps if that aligns the others.
   ptrdiff_t top = 0, left = 0;
   if (dst_rows.stride % (tile.height * dst_item) == 0)
@@ -81,84 +81,107 @@ SHAPE_KERNEL void shape_transpose(void *dst, shape_dtype to, const void *src, sh
                           patch);
 }
 
-// For destination rows so far apart, by a power of two, that those of one tile evict each other
-// from the cache. Tiles go to a buffer first, and from there a row at a time.
+// The piece of a loop that `start` begins: as long as `most`, less what sticks out at either end,
+// and no shorter than `least`. Gives its first step.
+SHAPE_KERNEL ptrdiff_t shape_piece(ptrdiff_t *length, ptrdiff_t start, ptrdiff_t least,
+                                   ptrdiff_t most, ptrdiff_t extent) {
+  ptrdiff_t first = shape_tile_start(start, least, extent);
+  *length = shape_least(start + most, extent) - first;
+  if (*length < least) *length = least;
+  return first;
+}
+
+// For rows so far apart, by a power of two, that those of one tile evict each other from the
+// cache. Tiles go to a buffer first, and from there a row at a time.
 SHAPE_KERNEL void shape_transpose_staged(void *dst, shape_dtype to, const void *src,
                                          shape_dtype from, const shape_patch *patch) {
   SHAPE_ALIGNAS(SHAPE_CACHE_LINE) char stage[SHAPE_STAGE_BYTES];
   const shape_loop inner = patch->inner, outer = patch->outer, batch = patch->batch;
   ptrdiff_t to_bytes = shape_bytes_of(to), from_bytes = shape_bytes_of(from);
-  ptrdiff_t item = patch->run * from_bytes;
+  ptrdiff_t item = patch->run * from_bytes, line = SHAPE_CACHE_LINE / item;
+  ptrdiff_t width = item == 1 ? 64 : 32, height = SHAPE_STAGE_BYTES / item / width;
+  ptrdiff_t top = -shape_skew(dst, patch->run * to_bytes, line, inner.extent);
+  ptrdiff_t left = -shape_skew(src, item, line, outer.extent);
   shape_patch in = *patch, out = shape_patch_of(0);
-  in.outer.extent = shape_least(outer.extent, item == 1 ? 64 : 32);
-  in.inner.extent = shape_least(inner.extent, SHAPE_STAGE_BYTES / item / (item == 1 ? 64 : 32));
-  in.outer.dst = out.run = in.inner.extent * patch->run;
-  out.inner = shape_loop_of(in.outer.extent, outer.dst, out.run);
-  out.lanes = to == from ? 64 / (int)to_bytes : 16;
+  in.outer.dst = height * patch->run;
+  out.inner = shape_loop_of(0, outer.dst, in.outer.dst);
+  out.lanes = to == from ? SHAPE_CACHE_LINE / (int)to_bytes : 16;
 
   for (ptrdiff_t n = 0; n < batch.extent; n++)
-    for (ptrdiff_t row = 0; row < inner.extent; row += in.inner.extent)
-      for (ptrdiff_t column = 0; column < outer.extent; column += in.outer.extent) {
-        ptrdiff_t i = shape_tile_start(row, in.inner.extent, inner.extent);
-        ptrdiff_t j = shape_tile_start(column, in.outer.extent, outer.extent);
+    for (ptrdiff_t row = top; row < inner.extent; row += height)
+      for (ptrdiff_t column = left; column < outer.extent; column += width) {
+        ptrdiff_t i =
+            shape_piece(&in.inner.extent, row, line < 16 ? 16 : line, height, inner.extent);
+        ptrdiff_t j = shape_piece(&in.outer.extent, column, patch->tile_outer, width, outer.extent);
         ptrdiff_t source = n * batch.src + i * inner.src + j * outer.src;
         ptrdiff_t target = n * batch.dst + i * inner.dst + j * outer.dst;
+        out.run = in.inner.extent * patch->run;
+        out.inner.extent = in.outer.extent;
         shape_transpose_plane(stage, from, (const char *)src + source * from_bytes, from, &in);
         shape_copy_runs((char *)dst + target * to_bytes, to, stage, from, &out);
       }
 }
 
-// The offsets of `count` rows from `first` on, which come in groups of `extent`. Rows from `total`
-// on are padding, and repeat the first.
-SHAPE_KERNEL void shape_list_rows(ptrdiff_t *table, ptrdiff_t first, ptrdiff_t count,
-                                  ptrdiff_t extent, ptrdiff_t total, ptrdiff_t stride,
-                                  ptrdiff_t group_stride) {
-  ptrdiff_t group = first / extent * group_stride, place = first % extent;
-  for (ptrdiff_t i = 0; i < count; i++) {
-    table[i] = first + i < total ? group + place * stride : 0;
-    if (++place < extent) continue;
-    place = 0;
-    group += group_stride;
-  }
+// One side of a plane, whose rows come in evenly spaced groups. `table` has the offsets in bytes of
+// the first `length` rows, which are whole groups, so that it serves from any group on.
+typedef struct shape_side {
+  ptrdiff_t rows, group, group_bytes;
+  ptrdiff_t length;
+  ptrdiff_t least; // the fewest rows, in whole groups, that hold a tile
+} shape_side;
+
+// Rows of padding repeat the first.
+SHAPE_KERNEL shape_side shape_side_of(ptrdiff_t *table, ptrdiff_t extent, ptrdiff_t padding,
+                                      ptrdiff_t bytes, ptrdiff_t groups, ptrdiff_t group_bytes,
+                                      ptrdiff_t tile) {
+  bool is_even = groups == 1 && !padding;
+  shape_side side = {(extent + padding) * groups, is_even ? 1 : extent + padding,
+                     is_even ? bytes : group_bytes, 0, 0};
+  for (side.length = side.group; side.length <= SHAPE_BAND / 2;) side.length *= 2;
+  side.length = shape_least(side.length, side.rows);
+  for (side.least = side.group; side.least < tile;) side.least += side.group;
+  for (ptrdiff_t i = 0, start = 0; i < side.length; i += side.group, start += side.group_bytes)
+    for (ptrdiff_t j = 0; j < side.group; j++) table[i + j] = j < extent ? start + j * bytes : 0;
+  return side;
 }
 
 // For rows that are not evenly spaced, because `inner_next` or `outer_next` lengthens a short
-// loop, or that are partly padding. Their offsets are listed once for the whole batch.
+// loop, or that are partly padding.
 SHAPE_KERNEL void shape_transpose_listed(void *dst, shape_dtype to, const void *src,
                                          shape_dtype from, const shape_patch *patch) {
   const shape_tile tile = shape_tile_of(patch, from);
   const shape_loop inner = patch->inner, outer = patch->outer, batch = patch->batch;
   ptrdiff_t to_bytes = shape_bytes_of(to), from_bytes = shape_bytes_of(from);
-  ptrdiff_t filled = inner.extent * patch->inner_next.extent, rows = filled + patch->padding;
-  ptrdiff_t columns = outer.extent * patch->outer_next.extent, strip = SHAPE_CACHE_LINE / tile.item;
-  ptrdiff_t src_table[SHAPE_BAND], dst_table[SHAPE_BAND];
+  ptrdiff_t src_table[SHAPE_BAND], dst_table[SHAPE_BAND], strip = patch->lanes;
+  const shape_side down =
+      shape_side_of(src_table, inner.extent, patch->padding, inner.src * from_bytes,
+                    patch->inner_next.extent, patch->inner_next.src * from_bytes, tile.height);
+  const shape_side across =
+      shape_side_of(dst_table, outer.extent, 0, outer.dst * to_bytes, patch->outer_next.extent,
+                    patch->outer_next.dst * to_bytes, tile.columns);
 
-  for (ptrdiff_t band = 0; band < rows; band += SHAPE_BAND)
-    for (ptrdiff_t span = 0; span < columns; span += SHAPE_BAND) {
-      ptrdiff_t top = shape_tile_start(band, tile.height, rows);
-      ptrdiff_t left = shape_tile_start(span, tile.columns, columns);
-      ptrdiff_t height = shape_least(rows - top, SHAPE_BAND);
-      ptrdiff_t width = shape_least(columns - left, SHAPE_BAND);
-      shape_list_rows(src_table, top, height, inner.extent, filled, inner.src * from_bytes,
-                      patch->inner_next.src * from_bytes);
-      shape_list_rows(dst_table, left, width, outer.extent, columns, outer.dst * to_bytes,
-                      patch->outer_next.dst * to_bytes);
-      for (ptrdiff_t n = 0; n < batch.extent; n++)
+  for (ptrdiff_t n = 0; n < batch.extent; n++)
+    for (ptrdiff_t band = 0, height; band < down.rows; band += down.length)
+      for (ptrdiff_t span = 0, width; span < across.rows; span += across.length) {
+        ptrdiff_t top = shape_piece(&height, band, down.least, down.length, down.rows);
+        ptrdiff_t left = shape_piece(&width, span, across.least, across.length, across.rows);
+        char *target = (char *)dst + (n * batch.dst + top * patch->run) * to_bytes +
+                       left / across.group * across.group_bytes;
+        const char *source = (const char *)src + n * batch.src * from_bytes + left * tile.item +
+                             top / down.group * down.group_bytes;
         for (ptrdiff_t first = 0; first < width; first += strip)
           for (ptrdiff_t row = 0; row < height; row += tile.height)
             for (ptrdiff_t column = first; column < shape_least(first + strip, width);
                  column += tile.columns) {
               ptrdiff_t i = shape_least(row, height - tile.height);
               ptrdiff_t j = shape_least(column, width - tile.columns);
-              ptrdiff_t kept = patch->padding ? filled - top - i : tile.height;
+              ptrdiff_t filled = patch->padding ? inner.extent - i : tile.height;
               const shape_rows dst_rows = {dst_table + j, 0}, src_rows = {src_table + i, 0};
-              char *target = (char *)dst + (n * batch.dst + (top + i) * patch->run) * to_bytes;
-              const char *source =
-                  (const char *)src + n * batch.src * from_bytes + (left + j) * tile.item;
-              shape_transpose_tile(target, to, dst_rows, source, from, src_rows, tile,
-                                   kept < 0 ? 0 : (int)shape_least(kept, tile.height));
+              shape_transpose_tile(target + i * patch->run * to_bytes, to, dst_rows,
+                                   source + j * tile.item, from, src_rows, tile,
+                                   filled < 0 ? 0 : (int)shape_least(filled, tile.height));
             }
-    }
+      }
 }
 
 #else

@@ -7,10 +7,6 @@ typedef double SHAPE_V(doubles)
 typedef uint64_t SHAPE_V(double_bits)
     __attribute__((vector_size(2 * SHAPE_WIDTH), aligned(1), may_alias));
 
-SHAPE_KERNEL SHAPE_VECTOR SHAPE_V(select)(SHAPE_VECTOR mask, SHAPE_VECTOR yes, SHAPE_VECTOR no) {
-  return (mask & yes) | (~mask & no);
-}
-
 #ifndef SHAPE_VECTOR_F16
 SHAPE_KERNEL SHAPE_VECTOR SHAPE_V(load_f16)(const char *src) {
   SHAPE_VECTOR half = SHAPE_V(load_widened)(src, 2, false), magnitude = half & 0x7fff;
@@ -36,9 +32,13 @@ SHAPE_KERNEL void SHAPE_V(store_f16)(char *dst, SHAPE_VECTOR floats) {
 SHAPE_KERNEL void SHAPE_V(store_bf16)(char *dst, SHAPE_VECTOR floats) {
   SHAPE_V(u32) bits = (SHAPE_V(u32))floats;
   SHAPE_VECTOR rounded = (SHAPE_VECTOR)(bits + 0x7fff + (bits >> 16 & 1));
-  SHAPE_VECTOR is_nan = (floats & INT32_MAX) > 0x7f800000;
-  SHAPE_V(store_narrowed)(dst, SHAPE_I16,
-                          SHAPE_V(select)(is_nan, floats | 0x400000, rounded) >> 16);
+  rounded = SHAPE_V(if_nan)(floats, floats | 0x400000, rounded);
+#if SHAPE_WIDTH == 64
+  rounded = shape_v64_unzip_odd(rounded, rounded, 2);
+  shape_v32_store(dst, __builtin_shufflevector(rounded, rounded, SHAPE_LIST(8, SHAPE_FROM, 0)));
+#else
+  SHAPE_V(store_narrowed)(dst, SHAPE_I16, rounded >> 16);
+#endif
 }
 
 // On the way to a type narrower than a float, a double is first rounded to odd. For bf16 it keeps

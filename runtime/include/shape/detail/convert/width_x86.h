@@ -4,14 +4,23 @@
 #if SHAPE_WIDTH == 16
 // Each instruction is spelt for both assembler dialects. Unlike the compilers' builtins, its name
 // is the same in every release of each.
-#ifdef SHAPE_X86_AVX
-#define SHAPE_X86_UNARY(name, out, a) __asm__("v" name " {%1, %0|%0, %1}" : "=x"(out) : "x"(a))
-#define SHAPE_X86_BINARY(name, out, a, b)                                                          \
-  __asm__("v" name " {%2, %1, %0|%0, %1, %2}" : "=x"(out) : "x"(a), "x"(b))
+#if SHAPE_VECTOR_BYTES == 64
+#define SHAPE_REGISTER "v" // any of 32
 #else
-#define SHAPE_X86_UNARY(name, out, a) __asm__(name " {%1, %0|%0, %1}" : "=x"(out) : "x"(a))
+#define SHAPE_REGISTER "x"
+#endif
+#ifdef SHAPE_X86_AVX
+#define SHAPE_X86_UNARY(name, out, a)                                                              \
+  __asm__("v" name " {%1, %0|%0, %1}" : "=" SHAPE_REGISTER(out) : SHAPE_REGISTER(a))
 #define SHAPE_X86_BINARY(name, out, a, b)                                                          \
-  __asm__(name " {%2, %0|%0, %2}" : "=x"(out) : "0"(a), "x"(b))
+  __asm__("v" name " {%2, %1, %0|%0, %1, %2}"                                                      \
+          : "=" SHAPE_REGISTER(out)                                                                \
+          : SHAPE_REGISTER(a), SHAPE_REGISTER(b))
+#else
+#define SHAPE_X86_UNARY(name, out, a)                                                              \
+  __asm__(name " {%1, %0|%0, %1}" : "=" SHAPE_REGISTER(out) : SHAPE_REGISTER(a))
+#define SHAPE_X86_BINARY(name, out, a, b)                                                          \
+  __asm__(name " {%2, %0|%0, %2}" : "=" SHAPE_REGISTER(out) : "0"(a), SHAPE_REGISTER(b))
 #endif
 #ifdef SHAPE_X86_F16C
 #define SHAPE_VECTOR_F16 1
@@ -68,24 +77,29 @@ SHAPE_KERNEL SHAPE_HALF SHAPE_V(saturate_i16)(SHAPE_VECTOR wide) {
 
 // Stores lanes as i8, u8, i16 or u16, saturating.
 SHAPE_KERNEL void SHAPE_V(store_narrowed)(char *dst, shape_dtype to, SHAPE_VECTOR wide) {
+#if SHAPE_WIDTH == 64
+  if (shape_bytes_of(to) == 1) {
+    const shape_v64_i32 zero = {0};
+    shape_v16_i32 bytes;
+    if (to == SHAPE_U8) SHAPE_X86_BINARY("pmaxsd", wide, wide, zero);
+    if (to == SHAPE_U8)
+      SHAPE_X86_UNARY("pmovusdb", bytes, wide);
+    else
+      SHAPE_X86_UNARY("pmovsdb", bytes, wide);
+    shape_v16_store(dst, bytes);
+    return;
+  }
+#endif
   if (to == SHAPE_U16) wide = (wide & ~(wide >> 31)) - 0x8000;
   SHAPE_HALF half = SHAPE_V(saturate_i16)(wide);
   if (to == SHAPE_U16) half ^= (int32_t)0x80008000U;
-  if (shape_bytes_of(to) == 2) {
-    SHAPE_STORE_HALF(dst, half);
-    return;
-  }
 #if SHAPE_WIDTH == 64
-  shape_v16_i32 low = __builtin_shufflevector(half, half, 0, 1, 2, 3);
-  shape_v16_i32 high = __builtin_shufflevector(half, half, 4, 5, 6, 7), bytes;
+  shape_v32_store(dst, half);
 #else
-  shape_v16_i32 low = half, high = half, bytes;
+  if (to == SHAPE_U8) SHAPE_X86_BINARY("packuswb", half, half, half);
+  if (to == SHAPE_I8) SHAPE_X86_BINARY("packsswb", half, half, half);
+  shape_v16_store_piece(dst, half, SHAPE_LANES_4 * shape_bytes_of(to));
 #endif
-  if (to == SHAPE_U8)
-    SHAPE_X86_BINARY("packuswb", bytes, low, high);
-  else
-    SHAPE_X86_BINARY("packsswb", bytes, low, high);
-  shape_v16_store_piece(dst, bytes, SHAPE_LANES_4);
 }
 
 // Floats to the nearest integers, saturating at least as far out as `to` does.
@@ -93,15 +107,7 @@ SHAPE_KERNEL SHAPE_VECTOR SHAPE_V(round)(SHAPE_VECTOR floats, shape_dtype to) {
   // The instruction gives INT32_MIN for NaN and beyond either end.
   const SHAPE_VECTOR zero = {0};
   SHAPE_VECTOR whole;
-  if (shape_dtype_is_signed(to)) {
-    SHAPE_VECTOR ordered;
-#if SHAPE_WIDTH == 64
-    ordered = (floats & INT32_MAX) <= 0x7f800000;
-#else
-    SHAPE_X86_BINARY("cmpordps", ordered, floats, floats);
-#endif
-    floats &= ordered;
-  }
+  if (shape_dtype_is_signed(to)) floats = SHAPE_V(if_nan)(floats, zero, floats);
   if (to != SHAPE_I32) SHAPE_X86_BINARY("minps", floats, zero + 0x47800000, floats); // 65536
   SHAPE_X86_UNARY("cvtps2dq", whole, floats);
   return to == SHAPE_I32 ? whole ^ (floats >= 0x4f000000) : whole; // 2^31
@@ -116,7 +122,7 @@ SHAPE_KERNEL SHAPE_VECTOR SHAPE_V(load_f16)(const char *src) {
 
 SHAPE_KERNEL void SHAPE_V(store_f16)(char *dst, SHAPE_VECTOR floats) {
   SHAPE_HALF half;
-  __asm__("vcvtps2ph {$0, %1, %0|%0, %1, 0}" : "=x"(half) : "x"(floats));
+  __asm__("vcvtps2ph {$0, %1, %0|%0, %1, 0}" : "=" SHAPE_REGISTER(half) : SHAPE_REGISTER(floats));
   SHAPE_STORE_HALF(dst, half);
 }
 #endif
