@@ -16,6 +16,8 @@ typedef struct {
   patch_loop loops[PATCH_LOOPS];
   const char *kernel;
   const char *arguments;
+  const char *share, *patch; // the first step declares them
+  int guards;                // 1 if the kernel cannot take an empty share
 } step_words;
 
 // The offsets of one element, for a conversion without steps.
@@ -68,22 +70,27 @@ static void add_term(text *sum, const char *index, int64_t stride) {
   if (stride > 1) text_format(sum, " * %lld", (long long)stride);
 }
 
+static bool shares_outer_loop(const convert_step *step) {
+  for (int i = 0; i < step->work.around.count; i++)
+    if (step->shared == &step->work.around.loop[i]) return true;
+  return false;
+}
+
 static void add_address(emitter *e, text *out, const convert_step *step, bool in_dst) {
   const shape_nest *around = &step->work.around;
-  bool shared_is_around = false;
   text_add(out, in_dst ? "to" : "from");
   int64_t start = in_dst ? around->dst_start : around->src_start;
   if (start) text_format(out, " + %lld", (long long)start);
   for (int i = around->count - 1; i >= 0; i--) {
     const shape_plan_loop *loop = &around->loop[i];
     add_term(out, pool_format(e->memory, "i%d", i), in_dst ? loop->dst : loop->src);
-    shared_is_around |= loop == step->shared;
   }
-  if (!shared_is_around)
+  if (!shares_outer_loop(step))
     add_term(out, "share.first", in_dst ? step->shared->dst : step->shared->src);
 }
 
-static step_words words_for_step(emitter *e, const conversion *k, const convert_step *step) {
+static step_words words_for_step(emitter *e, const conversion *k, const convert_step *step,
+                                 bool is_first) {
   static const char *const kernels[] = {[SHAPE_KERNEL_RUNS] = "shape_copy_runs",
                                         [SHAPE_KERNEL_ZERO] = "shape_zero_runs",
                                         [SHAPE_KERNEL_REGROUP] = "shape_regroup",
@@ -105,7 +112,10 @@ static step_words words_for_step(emitter *e, const conversion *k, const convert_
                        {"outer_next", &work->outer_next},
                        {"batch", &work->batch}},
                       kernels[work->kind],
-                      text_finish(&arguments, e->memory)};
+                      text_finish(&arguments, e->memory),
+                      is_first ? "shape_share share" : "share",
+                      is_first ? "shape_patch patch" : "patch",
+                      step->shared != &work->batch && !shares_outer_loop(step)};
 }
 
 static element_words words_for_elements(emitter *e, const conversion *k) {

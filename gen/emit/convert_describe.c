@@ -26,17 +26,16 @@ static void add_regroup(text *out, const shape_step *step) {
 
 const char *convert_summary(emitter *e, const shape_step *step) {
   text out = {0};
-  if (step->kind == SHAPE_KERNEL_RUNS || step->kind == SHAPE_KERNEL_ZERO) {
+  bool in_runs = step->kind == SHAPE_KERNEL_RUNS || step->kind == SHAPE_KERNEL_ZERO;
+  if (in_runs) {
     text_format(&out, "%s runs of %lld", step->kind == SHAPE_KERNEL_RUNS ? "copy" : "zero",
                 (long long)step->run.extent);
     if (step->tile_inner > 1) text_format(&out, " in bands of %d", step->tile_inner);
-    return text_finish(&out, e->memory);
-  }
-  if (step->kind == SHAPE_KERNEL_REGROUP)
+  } else if (step->kind == SHAPE_KERNEL_REGROUP)
     add_regroup(&out, step);
   else
     text_format(&out, "transpose in tiles of %d x %d", step->tile_inner, step->tile_outer);
-  if (step->run.extent > 1)
+  if (!in_runs && step->run.extent > 1)
     text_format(&out, ", %lld elements as one", (long long)step->run.extent);
   if (step->kind == SHAPE_KERNEL_STAGED) text_add(&out, ", through a buffer");
   if (step->around.padding)
@@ -85,20 +84,3 @@ void describe_convert(emitter *e, const declaration *d) {
   }
   table_write(e, &rows);
 }
-
-#ifdef SHAPEC_HAVE_JANSSON
-json_t *json_for_convert(emitter *e, const declaration *d) {
-  const conversion *k = d->conversion;
-  convert_plan plan =
-      convert_is_late(k) ? (convert_plan){.by_element = true} : convert_plan_of(e, k);
-  json_t *steps = plan.by_element ? json_null() : json_array();
-  for (size_t i = 0; i < plan.steps.count; i++) {
-    const convert_step *step = plan.steps.items[i];
-    json_array_append_new(steps, json_pack("{ss sI ss}", "summary", convert_summary(e, &step->work),
-                                           "elements", (json_int_t)step->size, "loops",
-                                           loop_list(e, k, &step->work)));
-  }
-  return json_pack("{ss ss ss so}", "name", d->id.name, "from", k->from->id.name, "to",
-                   k->to->id.name, "steps", steps);
-}
-#endif

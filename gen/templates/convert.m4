@@ -4,14 +4,14 @@ TEMPLATE(write_includes(emitter *e), <<<
 #include <shape/convert.h>
 >>>)
 
-TEMPLATE(write_step(emitter *e, const conversion *k, const convert_step *step), <<<
+TEMPLATE(write_step(emitter *e, const conversion *k, const convert_step *step, bool is_first), <<<
 @do const shape_step *work = &step->work
-@do const step_words w = words_for_step(e, k, step)
+@do const step_words w = words_for_step(e, k, step, is_first)
 @do const int count = work->around.count
 
   /* ${convert_summary(e, work)} */
-  share = shape_share_of(${step->shared->extent}, ${step->grain}, part, parts);
-  patch = shape_patch_of(${extent_of(e, step, &work->run)});${axes_comment(e, k, &work->run)}
+  ${w.share} = shape_share_of(${step->shared->extent}, ${step->grain}, part, parts);
+  ${w.patch} = shape_patch_of(${extent_of(e, step, &work->run)});${axes_comment(e, k, &work->run)}
 @for const patch_loop *p = w.loops; p < w.loops + PATCH_LOOPS; p++
 @if p->loop->axes
   patch.${p->field} = shape_loop_of(${extent_of(e, step, p->loop)}, ${p->loop->dst}, ${p->loop->src});${axes_comment(e, k, p->loop)}
@@ -29,15 +29,17 @@ TEMPLATE(write_step(emitter *e, const conversion *k, const convert_step *step), 
 @if work->tile_outer > 1
   patch.tile_outer = ${work->tile_outer};
 @end
+@if w.guards
   if (share.count > 0)
+@end
 @for int i = count - 1; i >= 0; i--
 @if &work->around.loop[i] == step->shared
-${indent(e, count - i)}for (ptrdiff_t i${i} = share.first; i${i} < share.first + share.count; i${i}++)${axes_comment(e, k, step->shared)}
+${indent(e, w.guards + count - 1 - i)}for (ptrdiff_t i${i} = share.first; i${i} < share.first + share.count; i${i}++)${axes_comment(e, k, step->shared)}
 @else
-${indent(e, count - i)}for (ptrdiff_t i${i} = 0; i${i} < ${work->around.loop[i].extent}; i${i}++)${axes_comment(e, k, &work->around.loop[i])}
+${indent(e, w.guards + count - 1 - i)}for (ptrdiff_t i${i} = 0; i${i} < ${work->around.loop[i].extent}; i${i}++)${axes_comment(e, k, &work->around.loop[i])}
 @end
 @end
-${indent(e, count + 1)}${w.kernel}(${w.arguments});
+${indent(e, w.guards + count)}${w.kernel}(${w.arguments});
 >>>)
 
 TEMPLATE(write_elements(emitter *e, const conversion *k), <<<
@@ -70,12 +72,8 @@ SHAPE_FUNCTION void ${d->id.c_name}_part(${k->to->id.c_name} *SHAPE_RESTRICT dst
 @else
   (void)dst, (void)src;
 @end
-@if plan->steps.count
-  shape_share share;
-  shape_patch patch; /* each loop has an extent, a stride in dst and a stride in src */
-@end
 @for size_t i = 0; i < plan->steps.count; i++
-@do write_step(e, k, plan->steps.items[i])
+@do write_step(e, k, plan->steps.items[i], i == 0)
 @end
 @if plan->by_element
 @do write_elements(e, k)

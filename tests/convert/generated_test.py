@@ -18,15 +18,16 @@ CPU = Path("/proc/cpuinfo").read_text().split() if Path("/proc/cpuinfo").exists(
 
 
 class Build(harness.Case):
-    def check(self, compiler, *flags, runner=(), dtypes=programs.DTYPES, needs=None):
+    def check(self, compiler, *flags, runner=(), dtypes=programs.DTYPES, needs=None, every=3):
         if not shutil.which(compiler) or (needs and needs not in CPU):
             self.skipTest(f"needs {compiler} and {needs or 'nothing else'}")
         seed = SEED + self.id().split(".")[-1]
         conversions = programs.KERNELS + list(programs.random_conversions(seed, COUNT, dtypes))
         self.generate("t", programs.shape_source(conversions))
-        description = json.loads(self.shapec("describe", "--json", "t.shape").stdout)
+        tensors = json.loads(self.shapec("describe", "--json", "t.shape").stdout)["tensors"]
         shift = sum(seed.encode())
-        source = self.write("t.c", programs.program(description, lambda i: (i + shift) % 3 == 0))
+        in_parts = [(i + shift) % every == 0 for i in range(len(conversions))]
+        source = self.write("t.c", programs.program(tensors, in_parts))
         includes = ["-I", harness.INCLUDE, "-I", harness.ROOT / "tests"]
         language = ["-x", "c++", "-std=c++11"] if "++" in compiler else ["-std=c11"]
         self.command(compiler, *language, *harness.WARNINGS, *includes, *flags, "-c", source)
@@ -56,11 +57,30 @@ class Native(Build):
     def test_sanitizers(self):
         self.check("gcc", "-O0", "-march=native", *harness.SANITIZERS)
 
+    def test_threads_share_no_byte(self):
+        self.check("gcc", "-O0", "-march=native", "-fsanitize=thread", "-DTHREADS=3", every=1)
+
     def test_plain_c(self):
         self.check("gcc", "-Os", "-DSHAPE_VECTOR_BYTES=0")
 
     def test_tcc(self):
         self.check("tcc")
+
+    def test_describe_shows_each_choice(self):
+        self.write("t.shape", programs.shape_source(programs.KERNELS))
+        plans = self.shapec("describe", "t.shape").stdout.split("convert k")[1:]
+        self.assertEqual(len(plans), len(programs.KERNELS))
+        for plan, (_, _, words) in zip(plans, programs.KERNELS):
+            self.assertIn(words, plan)
+
+    def test_nothing_is_linked(self):
+        self.generate("t", programs.shape_source(programs.KERNELS[::4]))
+        uses = ", ".join(f"(void (*)(void))t_k{i}" for i in range(len(programs.KERNELS[::4])))
+        self.write("t.c", f'#include "t.shape.h"\nvoid (*uses[])(void) = {{{uses}}};\n')
+        self.command("gcc", "-O0", "-DNDEBUG", "-fno-stack-protector", "-I", harness.INCLUDE, "-c",
+                     "t.c")
+        needed = set(self.command("nm", "-u", "t.o").stdout.split()) - {"U"}
+        self.assertLessEqual(needed, {"memcpy", "memset"})
 
 
 class Slow(Build):

@@ -16,7 +16,9 @@ KERNELS = [
     ("i16[c: 32, s: 48]", "i8[s: 48, c: 32]", "tiles of 32 x 16"),
     ("f64[c: 16, s: 24]", "f32[s: 24, c: 16]", "tiles of 8 x 8"),
     ("u8[c: 9, s: 70]", "u8[s: 70, c: 9]", "tiles of 8 x 16"),
-    ("f32[r: 1024, c: 40]", "f32[c: 40, r: 1024]", "through a buffer"),
+    ("f32[r: 1024, c: 40]", "f32[c: 40, r: 1024]", "tiles of 16 x 8"),
+    ("f32[r: 1024, c: 64]", "f32[c: 64, r: 1024]", "through a buffer"),
+    ("u8[s: 90, c: 5]", "f32[s: 90, c: 5] block(c: 16)", "copy runs of 5, adding 11 of padding"),
     ("u8[a: 20, b: 30, p: 4]", "f32[b: 30, a: 20, p: 4]", "4 elements as one"),
     ("f32[o: 20, i: 18, k: 9]", "i8[o: 20, i: 18, k: 9] block(i: 4, o: 16, i: 4)", "zero runs"),
     ("f32[c: 19, s: 50]", "f32[c: 19, s: 50] block(c: 16)", "adding 13 of padding"),
@@ -92,8 +94,29 @@ SHAPE_END_C
     trial_free(&t);                                            \\
   } while (0)
 #define WHOLE(k, dst, src) k(dst, src)
+#ifdef THREADS
+#include <pthread.h>
+typedef void part_function(void *, const void *, int, int);
+typedef struct { part_function *function; void *dst; const void *src; int part; } share;
+static void *do_share(void *context) {
+  const share *s = context;
+  s->function(s->dst, s->src, s->part, THREADS);
+  return NULL;
+}
+static void in_threads(part_function *function, void *dst, const void *src) {
+  pthread_t threads[THREADS];
+  share shares[THREADS];
+  for (int i = 0; i < THREADS; i++) {
+    shares[i] = (share){function, dst, src, i};
+    pthread_create(&threads[i], NULL, do_share, &shares[i]);
+  }
+  for (int i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
+}
+#define IN_PARTS(k, dst, src) in_threads((part_function *)k##_part, dst, src)
+#else
 #define IN_PARTS(k, dst, src) \\
   for (int i = 0, n = 2 + (int)(seed % 5); i < n; i++) k##_part(dst, src, i, n)
+#endif
 
 int main(void) {
   trial t;
@@ -106,12 +129,11 @@ TRIALS
 """
 
 
-def program(description, in_parts):
-    """Checks every conversion in `describe --json`'s output: in parts where `in_parts(number)`."""
-    axes = {tensor["name"]: [axis["name"] for axis in tensor["axes"]]
-            for tensor in description["tensors"]}
+def program(tensors, in_parts):
+    """Checks each conversion, whole or in parts. `tensors` comes from `describe --json`."""
+    axes = {tensor["name"]: [axis["name"] for axis in tensor["axes"]] for tensor in tensors}
     lines = []
-    for i in range(len(description["conversions"])):
+    for i, is_shared in enumerate(in_parts):
         order = ", ".join(str(axes[f"s{i}"].index(name)) for name in axes[f"d{i}"]) or "0"
-        lines.append(f"  TRY({i}, {'IN_PARTS' if in_parts(i) else 'WHOLE'}, {order});")
+        lines.append(f"  TRY({i}, {'IN_PARTS' if is_shared else 'WHOLE'}, {order});")
     return PROGRAM.replace("TRIALS", "\n".join(lines))

@@ -90,6 +90,11 @@ int main(int argc, char **argv) {
     int64_t extents[SHAPE_MAX_RANK];
     int rank = random_extents(extents, &seed);
     t.dst.dtype = t.src.dtype = PICK(&seed, common);
+    if (i % 6 == 1) t.dst.dtype = PICK(&seed, common);
+    if (i % 6 == 2) {
+      t.dst.dtype = random_next(&seed) % 2 ? SHAPE_BF16 : SHAPE_I8;
+      t.src.dtype = SHAPE_F32;
+    }
     if (i % 3 == 0) {
       t.dst.dtype = (shape_dtype)random_between(&seed, 0, SHAPE_BOOL);
       t.src.dtype = (shape_dtype)random_between(&seed, 0, SHAPE_BOOL);

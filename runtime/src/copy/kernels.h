@@ -42,6 +42,24 @@
 #else
 #define CASTS(X)
 #endif
+// The commonest casts also get kernels that rearrange in the same pass. Tiles give the kernel, the
+// types, the height and the columns, and regroupings the types and the steps.
+#define FUSED_TILE(X, dst, src, height, columns) \
+  X(transpose, SHAPE_KERNEL_TRANSPOSE, dst, src, height, columns)
+#define FUSED_LISTED(X, dst, src, height, columns) \
+  X(transpose_listed, SHAPE_KERNEL_LISTED, dst, src, height, columns)
+#if KERNEL_WIDTH == 64
+#define FUSED_TILES(X) FUSED_TILE(X, BF16, F32, 16, 16) FUSED_TILE(X, F16, F32, 16, 16) \
+                       FUSED_TILE(X, I8, F32, 16, 16) FUSED_TILE(X, U8, F32, 16, 16) \
+                       FUSED_LISTED(X, BF16, F32, 16, 4) FUSED_LISTED(X, I8, F32, 16, 4)
+#else
+#define FUSED_TILES(X)
+#endif
+#if KERNEL_WIDTH > 16
+#define FUSED_REGROUPS(X) X(F32, U8, 1, 3) X(F32, U8, 1, 4) X(U8, F32, 3, 1)
+#else
+#define FUSED_REGROUPS(X)
+#endif
 // clang-format on
 
 #define PIXEL_BYTES (KERNEL_WIDTH == 64 ? 64 : 32)
@@ -66,7 +84,28 @@
 #define FIND_CAST(dst_type, src_type)                                                              \
   if (to == SHAPE_##dst_type && from == SHAPE_##src_type) return cast_##dst_type##_##src_type;
 
+#define DEFINE_FUSED_TILE(kernel, kind, dst_type, src_type, height, columns)                       \
+  INSTANCE(kernel##_##dst_type##_##src_type,                                                       \
+           (patch.run = 1, patch.tile_inner = (height), patch.tile_outer = (columns)),             \
+           shape_##kernel(dst, SHAPE_##dst_type, src, SHAPE_##src_type, &patch))
+#define FIND_FUSED_TILE(kernel, its_kind, dst_type, src_type, height, columns)                     \
+  if (step->kind == (its_kind) && to == SHAPE_##dst_type && from == SHAPE_##src_type &&            \
+      holds_tile(step, height, columns))                                                           \
+    return kernel##_##dst_type##_##src_type;
+
+#define DEFINE_FUSED_REGROUP(dst_type, src_type, dst_step, src_step)                               \
+  INSTANCE(regroup_##dst_type##_##src_type##_##dst_step##_##src_step,                              \
+           (patch.run = 1, patch.lanes = PIXEL_BYTES / shape_bytes_of(SHAPE_##src_type),           \
+            patch.outer.dst = (dst_step), patch.outer.src = (src_step)),                           \
+           shape_regroup(dst, SHAPE_##dst_type, src, SHAPE_##src_type, &patch))
+#define FIND_FUSED_REGROUP(dst_type, src_type, dst_step, src_step)                                 \
+  if (to == SHAPE_##dst_type && from == SHAPE_##src_type && step->run.extent == 1 &&               \
+      dst == (dst_step) && src == (src_step))                                                      \
+    return regroup_##dst_type##_##src_type##_##dst_step##_##src_step;
+
 TILES(DEFINE_TILE)
+FUSED_TILES(DEFINE_FUSED_TILE)
+FUSED_REGROUPS(DEFINE_FUSED_REGROUP)
 DEFINE_REGROUP_ITEMS(1)
 DEFINE_REGROUP_ITEMS(2)
 DEFINE_REGROUP_ITEMS(4)
@@ -76,21 +115,35 @@ CASTS(DEFINE_CAST)
 DEFINE_MOVE(64)
 DEFINE_MOVE(32)
 
-static shape_kernel *find_regroup(const shape_step *step, int64_t item_bytes) {
+static shape_kernel *find_regroup(const shape_step *step, shape_dtype to, shape_dtype from,
+                                  int64_t item_bytes) {
   int64_t dst = step->outer.dst / step->run.extent, src = step->outer.src / step->run.extent;
   if (step->lanes * item_bytes < PIXEL_BYTES) return NULL;
+  FUSED_REGROUPS(FIND_FUSED_REGROUP)
+  if (to != from) return NULL;
   REGROUPS(FIND_REGROUP)
   return NULL;
 }
 
+// A tile that fits saves a pass, even if it is not the one that the planner chose.
+SHAPE_FUNCTION bool holds_tile(const shape_step *step, int height, int columns) {
+  return step->run.extent == 1 && step->lanes >= columns &&
+         step->inner.extent * step->inner_next.extent + step->around.padding >= height &&
+         step->outer.extent * step->outer_next.extent >= columns;
+}
+
+static shape_kernel *find_cast(const shape_step *step, shape_dtype to, shape_dtype from) {
+  FUSED_TILES(FIND_FUSED_TILE)
+  if (step->kind != SHAPE_KERNEL_RUNS || step->lanes < 16 || step->around.padding) return NULL;
+  (void)to, (void)from; // the list may be empty
+  CASTS(FIND_CAST)
+  return NULL;
+}
+
 shape_kernel *KERNEL_FINDER(const shape_step *step, shape_dtype to, shape_dtype from) {
-  int64_t item_bytes = step->run.extent * shape_dtype_bytes(from);
-  if (to != from) {
-    if (step->kind != SHAPE_KERNEL_RUNS || step->lanes < 16 || step->around.padding) return NULL;
-    CASTS(FIND_CAST)
-    return NULL;
-  }
-  if (step->kind == SHAPE_KERNEL_REGROUP) return find_regroup(step, item_bytes);
+  int64_t item_bytes = step->run.extent * shape_bytes_of(from);
+  if (step->kind == SHAPE_KERNEL_REGROUP) return find_regroup(step, to, from, item_bytes);
+  if (to != from) return find_cast(step, to, from);
   TILES(FIND_TILE)
   FIND_MOVE(64)
   FIND_MOVE(32)

@@ -49,6 +49,12 @@ int64_t shape_nest_size(const shape_nest *nest) {
   return size;
 }
 
+// Planning is most of the time that a small copy takes, so the usual cases skip the checks.
+static int64_t offset_of(const shape_layout *layout, int axis, int64_t index) {
+  if (index == 0 || layout->block_count == 0) return index * layout->stride[axis];
+  return shape_layout_axis_offset(layout, axis, index);
+}
+
 // The least weight of the axis above `weight`, or 0.
 static int64_t next_weight(const shape_layout *layout, int axis, int64_t weight) {
   int64_t product = 1;
@@ -64,9 +70,9 @@ static int64_t room_within(int64_t index, int64_t weight, int64_t room) {
 
 static void add_loop(cutter *c, int axis, int64_t weight, int64_t extent) {
   if (extent == 1) return;
-  c->nest.loop[c->nest.count++] = (shape_plan_loop){
-      extent, shape_layout_axis_offset(c->dst, axis, weight),
-      c->nest.zero ? 0 : shape_layout_axis_offset(c->src, axis, weight), 1U << axis};
+  c->nest.loop[c->nest.count++] =
+      (shape_plan_loop){extent, offset_of(c->dst, axis, weight),
+                        c->nest.zero ? 0 : offset_of(c->src, axis, weight), 1U << axis};
 }
 
 // Adds the loops of the largest box from `index` that ends by `end`, and gives its length.
@@ -76,9 +82,9 @@ static int64_t add_box(cutter *c, int axis, int64_t index, int64_t end) {
     int64_t src = c->nest.zero ? 0 : next_weight(c->src, axis, weight);
     int64_t next = dst && (!src || dst < src) ? dst : src;
     int64_t room = room_within(index, dst, room_within(index, src, end - index));
-    add_loop(c, axis, weight, room / weight);
-    bool whole = next && room == next && dst % next == 0 && src % next == 0;
-    if (!whole) return room / weight * weight;
+    int64_t steps = weight == 1 ? room : room / weight;
+    add_loop(c, axis, weight, steps);
+    if (room != next || dst % next || src % next) return steps * weight;
     weight = next;
   }
 }
@@ -86,9 +92,9 @@ static int64_t add_box(cutter *c, int axis, int64_t index, int64_t end) {
 // The zeros that can follow the axis's last box, of `length` from `index`, in the same pass.
 static int64_t fused_padding(const cutter *c, int axis, int64_t index, int64_t length) {
   int64_t block = next_weight(c->dst, axis, 1), extent = c->dst->extent[axis];
-  int64_t src_block = next_weight(c->src, axis, 1);
   if (c->nest.zero || index + length != extent || !block || block > LONGEST_FUSED_BLOCK) return 0;
-  if (shape_layout_axis_offset(c->dst, axis, 1) != 1 || (src_block && length > src_block)) return 0;
+  int64_t src_block = next_weight(c->src, axis, 1);
+  if (offset_of(c->dst, axis, 1) != 1 || (src_block && length > src_block)) return 0;
   return (block - extent % block) % block;
 }
 
@@ -111,13 +117,14 @@ static bool cut_axis(cutter *c, int axis) {
   const int count = nest->count;
   const bool zero = nest->zero;
   int64_t extent = c->dst->extent[axis];
-  int64_t padded = shape_checked_round_up(extent, shape_layout_group(c->dst, axis));
+  int64_t group = shape_layout_group(c->dst, axis);
+  int64_t padded = group == 1 ? extent : shape_checked_round_up(extent, group);
 
   for (int64_t index = 0; index < padded;) {
     nest->count = count;
     nest->zero = zero || index >= extent;
-    nest->dst_start = dst_start + shape_layout_axis_offset(c->dst, axis, index);
-    nest->src_start = nest->zero ? 0 : src_start + shape_layout_axis_offset(c->src, axis, index);
+    nest->dst_start = dst_start + offset_of(c->dst, axis, index);
+    nest->src_start = nest->zero ? 0 : src_start + offset_of(c->src, axis, index);
     int64_t length = add_box(c, axis, index, nest->zero ? padded : extent);
     int64_t fused = fused_padding(c, axis, index, length);
     if (fused && length == 1) nest->loop[nest->count++] = (shape_plan_loop){1, 1, 0, 1U << axis};
@@ -130,6 +137,8 @@ static bool cut_axis(cutter *c, int axis) {
 
 bool shape_plan_nests(const shape_layout *dst, const shape_layout *src, shape_nest_visitor *visit,
                       void *context) {
+  for (int axis = 0; axis < dst->rank; axis++)
+    if (dst->extent[axis] == 0) return true;
   cutter c = {dst, src, visit, context, {0}};
-  return shape_layout_span(dst) == 0 || cut_axis(&c, 0);
+  return cut_axis(&c, 0);
 }

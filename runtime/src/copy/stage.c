@@ -32,7 +32,7 @@ typedef struct {
 
 // Lengthens a loop of the chunk to at most `most` steps, in pieces of about equal length.
 static void lengthen(shape_plan_loop *loop, int64_t extent, int64_t most) {
-  int64_t grain = most >= 128 ? 64 : most >= 32 ? 16 : 1;
+  int64_t grain = most >= 512 ? 64 : most >= 32 ? 16 : 1;
   int64_t pieces = (extent - 1) / (most / grain * grain) + 1;
   int64_t length = extent <= most ? extent : ((extent - 1) / pieces / grain + 1) * grain;
   if (length > loop->extent) loop->extent = length;
@@ -133,7 +133,7 @@ void shape_copy_staged(const shape_transfer *transfer, const shape_nest *nest) {
   stage s;
   int to_bytes = shape_dtype_bytes(transfer->to), from_bytes = shape_dtype_bytes(transfer->from);
   int widest = to_bytes > from_bytes ? to_bytes : from_bytes;
-  if (transfer->to != transfer->from && widest < 4) widest = 4;
+  if (transfer->to != transfer->from && widest < 4) widest = 4; // for passing through f32
   s.transfer = transfer;
   s.nest = nest;
   s.count = 0;
