@@ -28,8 +28,6 @@ void describe_arena(emitter *e, const type *t);
 
 // The entry of `arenas`.
 json_t *json_for_arena(const type *t);
-// The entry of `conversions`.
-json_t *json_for_convert(emitter *e, const declaration *d);
 #endif
 
 #endif

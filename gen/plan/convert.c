@@ -12,6 +12,7 @@ typedef struct {
 } planner;
 
 static void offer_loop(convert_step *step, const shape_plan_loop *loop, int64_t grain) {
+  if (!loop->axes && loop != &step->work.run) return; // the patch has no such loop
   if (grain > loop->extent) grain = loop->extent;
   int64_t shares = step->shared ? step->shared->extent / step->grain : 0;
   if (shares >= ENOUGH_SHARES || loop->extent / grain <= shares) return;
