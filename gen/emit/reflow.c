@@ -12,13 +12,18 @@ typedef struct {
   int columns[MOST_BRACKETS]; // after each open bracket
 } brackets;
 
+static const char *next_mark(const char *code) {
+  return code + strcspn(code, "\"(){},+\n");
+}
+
 // The best place to break the text at `line`, which starts at column `indent`; NULL if there is
 // none. `*open` becomes the brackets that are open there.
 static const char *find_break(const char *line, const char *end, int indent, brackets *open) {
   const char *best = NULL;
   brackets now = *open;
   bool quoted = false;
-  for (const char *p = line; p + 1 < end && !(best && indent + (p - line) >= WIDTH); p++) {
+  for (const char *p = next_mark(line); p + 1 < end && !(best && indent + (p - line) >= WIDTH);
+       p = next_mark(p + 1)) {
     if (*p == '"') quoted = !quoted;
     if (quoted) continue;
     if ((*p == '(' || *p == '{') && now.depth < MOST_BRACKETS)
@@ -38,19 +43,27 @@ static bool is_code(const char *line) {
   return *line != '#' && *line != '*' && *line != '/';
 }
 
-void reflow_add(text *out, const char *code) {
-  for (const char *end; (end = strchr(code, '\n')); code = end + 1) {
-    brackets open = {0};
-    int indent = 0;
-    const char *next;
-    while (indent + (end - code) > WIDTH && (indent || is_code(code)) &&
-           (next = find_break(code, end, indent, &open))) {
-      text_add_bytes(out, code, (size_t)(next - code));
-      indent = open.depth ? open.columns[open.depth - 1] : PLAIN_INDENT;
-      if (indent > DEEPEST_INDENT) indent = 4;
-      text_format(out, "\n%*s", indent, "");
-      code = next + 1;
-    }
-    text_add_bytes(out, code, (size_t)(end + 1 - code));
+// Adds the line up to its last break, and returns the rest.
+static const char *add_breaks(text *out, const char *line, const char *end) {
+  brackets open = {0};
+  int indent = 0;
+  const char *next;
+  while (indent + (end - line) > WIDTH && (next = find_break(line, end, indent, &open))) {
+    text_add_bytes(out, line, (size_t)(next - line));
+    indent = open.depth ? open.columns[open.depth - 1] : PLAIN_INDENT;
+    if (indent > DEEPEST_INDENT) indent = 4;
+    text_format(out, "\n%*s", indent, "");
+    line = next + 1;
   }
+  return line;
+}
+
+void reflow_add(text *out, const char *code) {
+  const char *pending = code; // short lines are copied many at a time
+  for (const char *end; (end = strchr(code, '\n')); code = end + 1) {
+    if (end - code <= WIDTH || !is_code(code)) continue;
+    text_add_bytes(out, pending, (size_t)(code - pending));
+    pending = add_breaks(out, code, end);
+  }
+  text_add_bytes(out, pending, (size_t)(code - pending));
 }

@@ -38,8 +38,9 @@ void *pool_allocate(pool *memory, size_t count, size_t size) {
   if (bytes + 1 > CHUNK_BYTES / 4) return add_chunk(memory, bytes);
   bytes = (bytes + _Alignof(max_align_t) - 1) & ~(_Alignof(max_align_t) - 1);
   if (bytes >= memory->left) {
-    memory->next = add_chunk(memory, CHUNK_BYTES);
-    memory->left = CHUNK_BYTES;
+    // Most pools serve one declaration, and should not pay for zeroing a whole chunk.
+    memory->left = memory->next ? CHUNK_BYTES : bytes + CHUNK_BYTES / 32;
+    memory->next = add_chunk(memory, memory->left);
   }
   char *start = memory->next;
   memory->next += bytes;

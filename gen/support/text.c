@@ -20,12 +20,15 @@ void text_add_bytes(text *out, const char *bytes, size_t length) {
   out->bytes[out->length] = '\0';
 }
 
-void text_add(text *out, const char *string) {
-  text_add_bytes(out, string, strlen(string));
-}
-
 void text_add_number(text *out, int64_t number) {
-  text_format(out, "%lld", (long long)number);
+  char digits[20], *const end = digits + sizeof digits, *first = end;
+  uint64_t rest = number < 0 ? 0 - (uint64_t)number : (uint64_t)number;
+  do {
+    *--first = (char)('0' + rest % 10);
+    rest /= 10;
+  } while (rest);
+  if (number < 0) *--first = '-';
+  text_add_bytes(out, first, (size_t)(end - first));
 }
 
 void text_vformat(text *out, const char *format, va_list arguments) {

@@ -6,6 +6,7 @@
 
 #include <stdarg.h>
 #include <stdint.h>
+#include <string.h>
 
 typedef struct text {
   char *bytes; // ends in NUL once anything is added
@@ -14,10 +15,14 @@ typedef struct text {
 } text;
 
 void text_add_bytes(text *out, const char *bytes, size_t length);
-void text_add(text *out, const char *string);
 void text_add_number(text *out, int64_t number);
 void text_format(text *out, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_vformat(text *out, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+
+// Inline, so that the length of a literal is a constant.
+static inline void text_add(text *out, const char *string) {
+  text_add_bytes(out, string, strlen(string));
+}
 
 // Adds `separator` unless the text is still empty.
 void text_separate(text *out, const char *separator);
