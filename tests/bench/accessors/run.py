@@ -45,11 +45,13 @@ CONTENDERS = {
     "Eigen": Contender("eigen.cpp"),
     "Eigen inside restrict": Contender("eigen.cpp", table="restrict_kernels"),
     "by hand, run-time extents": Contender("plain.c", RUN_TIME),
-    "shapec, ? extents": Contender("accessors.c", RUN_TIME),
+    "shapec, ? by value": Contender("accessors.c", (*RUN_TIME, "-DBY_VALUE")),
+    "shapec, ? by pointer": Contender("accessors.c", RUN_TIME),
     "mdspan, dynamic extents": Contender("mdspan.cpp", RUN_TIME),
 }
 TARGETS = [("shapec", "by hand", 1.03), ("shapec, checks on", "by hand", 1.10),
-           ("shapec, ? extents", "mdspan, dynamic extents", 1.05)]
+           ("shapec, ? by value", "mdspan, dynamic extents", 1.05),
+           ("shapec, ? by pointer", "mdspan, dynamic extents", 1.05)]
 
 Times = dict[str, list[float]]  # for each contender, the seconds of each kernel
 
@@ -137,12 +139,16 @@ def compile_seconds(*words: object) -> float:
 
 
 def print_compile_times() -> None:
-    turns = [(compile_seconds(CLANG, "-std=c11", HERE / "twin.c"),
-              compile_seconds(CLANG, *MDSPAN, HERE / "twin.cpp")) for _ in range(7)]
-    ours, theirs = (min(column) for column in zip(*turns))
-    print(f"\nA file with one tensor, {CLANG} -O2: at least 5 times as fast to compile as mdspan")
-    print(f"  {f'{ours * 1e3:.0f} ms against {theirs * 1e3:.0f} ms':28}{theirs / ours:10.1f}  "
-          f"{'met' if theirs >= 5 * ours else 'MISSED'}")
+    Path("empty.c").touch()
+    files: list[list[object]] = [["empty.c"], [HERE / "twin.c"], [*MDSPAN, HERE / "twin.cpp"]]
+    turns = [[compile_seconds(CLANG, *file) * 1e3 for file in files] for _ in range(11)]
+    empty, ours, theirs = (min(column) for column in zip(*turns))
+    print(f"\n{CLANG} -O2 compiles an empty file in {empty:.0f} ms, a file with one tensor in "
+          f"{ours:.0f} ms, its mdspan twin in {theirs:.0f} ms")
+    print("mdspan / shapec: at least 5")
+    for title, ratio in (("the whole run", theirs / ours),
+                         ("beyond an empty file", (theirs - empty) / (ours - empty))):
+        print(f"  {title:28}{ratio:10.1f}  {'met' if ratio >= 5 else 'MISSED'}")
 
 
 def benchmark(options: argparse.Namespace) -> None:
