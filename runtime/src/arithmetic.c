@@ -4,16 +4,25 @@
 // in nearly a kilobyte of the compiler's library.
 #include <shape/detail/algebra.h>
 
-int64_t shape_checked_add(int64_t a, int64_t b) {
+// Static, since -fPIC keeps an exported function from being inlined into the loops below.
+static inline int64_t add(int64_t a, int64_t b) {
   return a < 0 || b < 0 || a > INT64_MAX - b ? -1 : a + b;
 }
 
-int64_t shape_checked_multiply(int64_t a, int64_t b) {
+static inline int64_t multiply(int64_t a, int64_t b) {
   if (a < 0 || b < 0) return -1;
   if ((a | b) <= INT32_MAX) return a * b;
   uint64_t small = (uint64_t)(a < b ? a : b), large = (uint64_t)(a < b ? b : a);
   uint64_t high = small * (large >> 32) + (small * (uint32_t)large >> 32);
   return small >> 32 || high >> 31 ? -1 : a * b;
+}
+
+int64_t shape_checked_add(int64_t a, int64_t b) {
+  return add(a, b);
+}
+
+int64_t shape_checked_multiply(int64_t a, int64_t b) {
+  return multiply(a, b);
 }
 
 int64_t shape_divide(int64_t value, int64_t divisor, int64_t *rest) {
@@ -39,11 +48,11 @@ int64_t shape_checked_round_up(int64_t value, int64_t multiple) {
   if (value < 0) return -1;
   int64_t rest;
   shape_divide(value, multiple, &rest);
-  return rest ? shape_checked_add(value, multiple - rest) : value;
+  return rest ? add(value, multiple - rest) : value;
 }
 
 int64_t shape_span_bytes(int64_t span, shape_dtype dtype, int64_t align) {
-  int64_t bytes = shape_checked_multiply(span, shape_dtype_bytes(dtype));
+  int64_t bytes = multiply(span, shape_dtype_bytes(dtype));
   bytes = shape_checked_round_up(bytes, align);
   return bytes < SHAPE_BYTES_LIMIT ? bytes : -1;
 }
@@ -61,8 +70,7 @@ shape_status shape_count(const int64_t *dims, int rank, int64_t *count) {
   if (status) return status;
   int64_t product = 1;
   // A zero also clears an earlier overflow, so the order of the extents does not matter.
-  for (int axis = 0; axis < rank; axis++)
-    product = dims[axis] ? shape_checked_multiply(product, dims[axis]) : 0;
+  for (int axis = 0; axis < rank; axis++) product = dims[axis] ? multiply(product, dims[axis]) : 0;
   if (product < 0) return SHAPE_OVERFLOW;
   *count = product;
   return SHAPE_OK;
@@ -76,7 +84,7 @@ shape_status shape_strides(const int64_t *dims, int rank, int64_t *strides) {
   for (int axis = rank - 1; axis >= 0; axis--) {
     if (stride < 0) return SHAPE_OVERFLOW;
     made[axis] = stride;
-    if (dims[axis]) stride = shape_checked_multiply(stride, dims[axis]);
+    if (dims[axis]) stride = multiply(stride, dims[axis]);
   }
   for (int axis = 0; axis < rank; axis++) strides[axis] = made[axis];
   return SHAPE_OK;
@@ -86,7 +94,7 @@ int64_t shape_index(const int64_t *strides, const int64_t *indices, int rank, in
   if (rank < 0 || from_axis < 0 || (from_axis < rank && !(strides && indices))) return -1;
   int64_t index = 0;
   for (int axis = from_axis; axis < rank; axis++)
-    index = shape_checked_add(index, shape_checked_multiply(strides[axis], indices[axis]));
+    index = add(index, multiply(strides[axis], indices[axis]));
   return index;
 }
 
