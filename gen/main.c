@@ -1,13 +1,7 @@
 // shapec: text, tree, checked program, plan, output. docs/architecture.md is the map.
 #include "cli/commands.h"
 #include "support/output.h"
-
-#if __has_include("weights/import/import.h")
 #include "weights/import/import.h"
-#else
-#define import_command(input, output)                                                              \
-  (fputs("shapec: error: import is not supported yet\n", stderr) < 0)
-#endif
 
 #include <string.h>
 

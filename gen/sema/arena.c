@@ -202,10 +202,10 @@ static bool claim_names(builder *b) {
                            pool_format(c->memory, "%s_member_%s", t->id.name, m->name), m->where,
                            NULL);
     m->c_name = id->c_name;
-    ok = c_names_claim(c, id, id->c_name, itself);
+    ok = claims_add(c, id, id->c_name, itself);
   }
   for (size_t i = 0; ok && i < b->details->steps.count; i++)
-    ok = c_names_claim(c, &b->details->steps.items[i], b->details->steps.items[i].macro, itself);
+    ok = claims_add(c, &b->details->steps.items[i], b->details->steps.items[i].macro, itself);
   return ok;
 }
 

@@ -1,4 +1,4 @@
-// The C names that declarations generate. Each is claimed here before any is written, so that a
+// The C names that declarations generate. Each is claimed before any is written, so that a
 // collision is an error at the .shape line. The lists of suffixes follow gen/templates, and a test
 // compares the two.
 #include "sema/checker.h"
@@ -45,50 +45,24 @@ const char *c_names_default_prefix(checker *c, const char *path) {
   return text_finish(&prefix, c->memory);
 }
 
-static bool claim(checker *c, const identity *owner, const char *name) {
-  if (reserved_at_file_scope(name))
-    return checker_error(c, owner->where,
-                         "'%s' would generate the C name '%s', which C or its library has taken",
-                         owner->name, name);
-  const identity *first = map_add(&c->c_names, c->memory, name, (void *)owner);
-  if (!first) return true;
-  checker_error(c, owner->where, "'%s' would generate the C name '%s', as '%s' does", owner->name,
-                name, first->name);
-  diagnostics_note(c->report, first->where, "'%s' is declared here", first->name);
-  return false;
-}
-
-bool c_names_claim(checker *c, const identity *owner, const char *stem,
-                   const char *const *suffixes) {
-  size_t length = strlen(stem);
-  for (; *suffixes; suffixes++) {
-    size_t more = strlen(*suffixes);
-    char *name = pool_allocate(c->memory, length + more + 1, 1);
-    memcpy(name, stem, length + 1);
-    memcpy(name + length, *suffixes, more + 1);
-    if (!claim(c, owner, name)) return false;
-  }
-  return true;
-}
-
 static bool claim_functions(checker *c, const type *t, const char *const *suffixes) {
-  return c_names_claim(c, &t->id, t->id.c_name, suffixes);
+  return claims_add(c, &t->id, t->id.c_name, suffixes);
 }
 
 static bool claim_macros(checker *c, const type *t, const char *const *suffixes) {
-  return c_names_claim(c, &t->id, t->id.macro, suffixes);
+  return claims_add(c, &t->id, t->id.macro, suffixes);
 }
 
 // A macro is claimed even where a `?` or a block leaves it out, so that a change of layout cannot
 // bring on a collision.
 static bool claim_tensor(checker *c, const type *t) {
+  const char *macros[3 + 2 * SHAPE_MAX_RANK + 1] = {"_RANK", "_COUNT", "_SPAN"};
   for (int i = 0; i < t->layout.rank; i++) {
     const char *name = c_names_upper(c, t->axes[i].name);
-    if (!claim(c, &t->id, pool_format(c->memory, "%s_DIM_%s", t->id.macro, name)) ||
-        !claim(c, &t->id, pool_format(c->memory, "%s_STRIDE_%s", t->id.macro, name)))
-      return false;
+    macros[3 + 2 * i] = pool_format(c->memory, "_DIM_%s", name);
+    macros[4 + 2 * i] = pool_format(c->memory, "_STRIDE_%s", name);
   }
-  if (!claim_macros(c, t, SUFFIXES("_RANK", "_COUNT", "_SPAN")) ||
+  if (!claim_macros(c, t, macros) ||
       !claim_functions(c, t,
                        SUFFIXES("_offset", "_at", "_at_const", "_get", "_set", "_data",
                                 "_data_const", "_generic", "_generic_const", "_match",
@@ -140,8 +114,9 @@ bool c_names_choose_fields(checker *c, type *model) {
 // A macro would replace the field's name, and in C++ a field may not hide a type that its struct
 // uses.
 static void check_field(checker *c, const char *name, location where) {
-  const identity *owner = map_get(&c->c_names, name);
+  const identity *owner = claims_owner(c, name);
   bool is_macro = owner && strncmp(name, owner->macro, strlen(owner->macro)) == 0;
+  is_macro |= owner && strcmp(name, pool_format(c->memory, "%s_packed", owner->c_name)) == 0;
   if (!is_macro && !(owner && strcmp(name, owner->c_name) == 0)) return;
   checker_error(c, where, "the C field '%s' has a name that '%s' generates", name, owner->name);
   diagnostics_note(c->report, owner->where, "'%s' is declared here", owner->name);

@@ -73,7 +73,7 @@ static bool check_const(checker *c, const ast_declaration *written, declaration 
   }
   // A replaced value is not worked out: under other definitions it may no longer divide exactly.
   return (replaced || expression_value(c, written->value, &result->value)) &&
-         c_names_claim(c, &result->id, result->id.macro, itself);
+         claims_add(c, &result->id, result->id.macro, itself);
 }
 
 static bool check_named(checker *c, const ast_declaration *written, declaration *result) {

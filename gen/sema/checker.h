@@ -29,7 +29,7 @@ typedef struct checker {
   map units_by_file;
   map declarations; // by name; the chain of namesakes holds the rest
   LIST(const declaration *) all_declarations;
-  map c_names; // to the identity that generates it
+  map claims; // on C names, by stem
   size_t token_budget, declaration_count;
 } checker;
 
@@ -122,9 +122,6 @@ const type *check_arena(checker *c, identity id, const ast_declaration *written)
 identity c_names_identity(checker *c, const char *name, const char *stem, location where,
                           const char *doc);
 const char *c_names_upper(checker *c, const char *name);
-// Claims `stem` + each of the suffixes, which end with NULL.
-bool c_names_claim(checker *c, const identity *owner, const char *stem,
-                   const char *const *suffixes);
 bool c_names_claim_type(checker *c, const type *t);
 bool c_names_choose_fields(checker *c, type *model);
 // Once every name is claimed: no field may be called like one of them.
@@ -132,6 +129,11 @@ void c_names_check_fields(checker *c);
 const char *c_names_default_prefix(checker *c, const char *path);
 // A safe parameter for `name` that is none of `taken`.
 const char *c_names_parameter(checker *c, const char *name, const char *const *taken, size_t count);
+
+// claims.c
+// Claims `stem` + each of the suffixes, which are empty or begin with '_', and end with NULL.
+bool claims_add(checker *c, const identity *owner, const char *stem, const char *const *suffixes);
+const identity *claims_owner(checker *c, const char *name); // or NULL
 
 // fingerprint.c
 uint64_t fingerprint_type(const type *t);

@@ -57,5 +57,5 @@ bool check_convert(checker *c, const ast_declaration *written, declaration *resu
   }
   result->kind = DECLARATION_CONVERT;
   result->conversion = k;
-  return c_names_claim(c, &result->id, result->id.c_name, functions);
+  return claims_add(c, &result->id, result->id.c_name, functions);
 }

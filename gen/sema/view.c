@@ -109,5 +109,5 @@ bool check_view(checker *c, const ast_declaration *written, declaration *result)
   result->kind = DECLARATION_VIEW;
   result->view = d.result;
   result->type = target ? target : make_type(c, &d, result->id);
-  return result->type && c_names_claim(c, &result->id, result->id.c_name, functions);
+  return result->type && claims_add(c, &result->id, result->id.c_name, functions);
 }

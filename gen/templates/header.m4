@@ -5,7 +5,6 @@ TEMPLATE(write_opening(emitter *e, const program *file, const char *file_name), 
 #ifndef ${file->guard}
 #define ${file->guard}
 
-#include <shape/detail/image.h>
 #include <shape/shape.h>
 
 #if SHAPE_RUNTIME_VERSION < ${SHAPE_RUNTIME_VERSION}

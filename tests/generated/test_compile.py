@@ -107,6 +107,7 @@ class Compiling(harness.Case):
     def test_every_generated_name_is_guarded_against_collision(self):
         source = (HERE / "golden" / "kinds.shape").read_text()
         header = re.sub(r"/\*.*?\*/", "", self.generate("kinds", source), flags=re.S)
+        header = re.sub(r"_[0-9a-f]{16}\b", "", header)  # no user's name meets a hash by chance
         names = set(re.findall(r"\b(?:kinds|KINDS)_(\w+)", header))
         self.assertGreater(len(names), 100)
         for name in sorted(names - set(re.findall(r"^\w+ (\w+)", source, flags=re.M))):
