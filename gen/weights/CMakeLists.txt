@@ -1,9 +1,4 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/pack/CMakeLists.txt)
-  list(FILTER sources EXCLUDE REGEX "/weights/pack/[^/]*$")
-  add_subdirectory(pack)
-endif()
-list(FILTER sources EXCLUDE REGEX "/weights/onnx/[^/]*$")
+file(GLOB sources CONFIGURE_DEPENDS *.c import/*.c tflite/*.c)
 add_library(shapec_weights STATIC ${sources})
 target_link_libraries(shapec_weights PUBLIC shapec_support)
 
@@ -17,3 +12,5 @@ if(SHAPEC_NANOPB_DIR AND SHAPEC_NANOPB_LIBRARY)
 else()
   message(STATUS "shapec: nanopb was not found: building without ONNX")
 endif()
+
+add_subdirectory(pack)
