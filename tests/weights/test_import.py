@@ -109,6 +109,27 @@ model weights {
             self.assertEqual(len(self.lifetimes()), len(values))
             self.assert_compiles(compilers=["gcc"])
 
+    def test_names_like_every_one_that_the_header_has(self):
+        def load(inputs=(), keys=()):
+            self.load("m.onnx", writers.onnx(
+                [writers.onnx_tensor(key, 2, [1], writers.field(9, b"x"))
+                 for key in ["m.w", *keys]],
+                [writers.onnx_node("Neg", ["x"], ["h"]), writers.onnx_node("Neg", ["h"], ["y"])],
+                [writers.onnx_value(name, ["n" if name == "q" else 2])
+                 for name in ["x", "q", *inputs]],
+                [writers.onnx_value("y", [2])], [writers.onnx_value("h", [2])]))
+            self.assertEqual(len(self.lifetimes()), 3)
+            self.assert_compiles()
+        load()
+        # Import cannot foresee the link names that end in a layout's fingerprint.
+        header = re.sub(r"_[0-9a-f]{16}\b", "", (self.dir / "net.shape.h").read_text())
+        names = sorted(set(re.findall(r"(?i)\bnet_\w+", header)))
+        self.assertGreater(len(names), 100)
+        stems = [name[len("net_"):] for name in names]
+        load(inputs=stems)
+        load(keys=[f"{stem}.w" for stem in stems])
+        load(keys=names)
+
     def test_any_name_of_the_output_gives_a_prefix(self):
         inputs = [writers.onnx_value(name, ["x"]) for name in ("t", "max", "x")]
         self.write("m.onnx", writers.onnx(inputs=inputs))
