@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
   pool memory;
   diagnostics report;
-  const char *model;
+  const void *model;
   LIST(entry *) entries;
   map by_key;
   int64_t bytes; // of all entries
@@ -37,7 +37,7 @@ static int element_bytes(const entry *e) {
 
 static void put_entry(const unpacker *u, sink *to, const entry *e, shape_dtype dtype) {
   const type *t = e->tensor;
-  shape_tensor source = {(void *)(uintptr_t)(u->model + e->offset), t->dtype, true, t->layout};
+  shape_tensor source = {(char *)(uintptr_t)u->model + e->offset, t->dtype, true, t->layout};
   shape_layout row_major;
   shape_layout_arrange(&row_major, t->layout.extent, t->layout.rank, NULL, NULL);
   if (t->count) stream_tensor(to, &source, dtype, &row_major, STREAM_WINDOW_BYTES);
@@ -151,11 +151,10 @@ static bool unpack_model(unpacker *u, const type *model, const char *path) {
 
 bool unpack_write(const type *model, const char *image_path, const char *path) {
   const shape_image_type image = pack_image_type(model);
-  const void *first = NULL;
+  unpacker u = {.report = diagnostics_for_terminal()};
   shape_file file = {0};
-  shape_status status = shape_image_map(&first, &image, &file, image_path);
+  shape_status status = shape_image_map(&u.model, &image, &file, image_path);
   if (!status) status = shape_image_verify(file.data, file.bytes);
-  unpacker u = {.report = diagnostics_for_terminal(), .model = first};
   if (status)
     diagnostics_error(&u.report, (location){0}, "%s: %s", image_path,
                       status == SHAPE_IO_ERROR ? strerror(errno) : shape_status_text(status));

@@ -108,12 +108,19 @@ def measure_pack(shapec: str, folder: Path) -> None:
         report(f"{name}, heap", "runs" if fits else "fails", "within 64 MiB", fits)
 
 
-def time_map(shapec: str, compiler: list[str], folder: Path) -> float:
+def build_map(shapec: str, compiler: list[str], folder: Path) -> None:
     seconds(folder, *pack_command(shapec, "model.shape", "model.image"))
     seconds(folder, shapec, "model.shape", "-o", "model.shape.h")
     (folder / "map.c").write_text(MAP_PROGRAM)
     seconds(folder, compiler[0], "-O2", "map.c", *compiler[1:], "-o", "map")
-    return float(subprocess.check_output([folder / "map"], cwd=folder))
+
+
+def measure_map(small: Path, large: Path) -> None:
+    times = [[float(subprocess.check_output([folder / "map"], cwd=folder))
+              for folder in (small, large)] for _ in range(4 * ROUNDS)]
+    base, took = (min(column) for column in zip(*times))
+    report("_map and close, 2 GiB", f"{took * 1e6:.1f} us, {took / base:.2f}x 10 MB",
+           "at most 1.5x", took <= 1.5 * base)
 
 
 def measure_source(shapec: str, cc: str, folder: Path) -> None:
@@ -143,9 +150,9 @@ def main() -> None:
         write_transposed(large, layers=32, width=1024)
         measure_pack(shapec, large)
 
-        base, took = time_map(shapec, compiler, small), time_map(shapec, compiler, large)
-        report("_map and close, 2 GiB", f"{took * 1e6:.1f} us, {took / base:.2f}x 10 MB",
-               "at most 1.5x", took <= 1.5 * base)
+        for folder in (small, large):
+            build_map(shapec, compiler, folder)
+        measure_map(small, large)
 
 
 if __name__ == "__main__":
