@@ -15,7 +15,7 @@ static const char *hexadecimal(emitter *e, uint64_t number) {
 
 // The fingerprint leaves out the model's own alignment.
 const char *emit_packed_symbol(emitter *e, const type *model) {
-  return pool_format(e->memory, "%s_packed_%s", model->id.c_name,
+  return pool_format(e->memory, "shape_%s_packed_%s", model->id.c_name,
                      hexadecimal(e, model->fingerprint ^ (uint64_t)model->align));
 }
 

@@ -69,7 +69,7 @@ class Source(PackCase):
                       "model m align(64) { a : f32[i: 4, j: 4]; }"]:
             self.generate("net", other)
             self.assertRegex(self.compile(DUMP, "out.c", status=1).stderr,
-                             "undefined reference to .net_m_packed_")
+                             "undefined reference to .shape_net_m_packed_")
 
 
 if __name__ == "__main__":
