@@ -8,10 +8,16 @@
 // NOLINTBEGIN(bugprone-macro-parentheses): `type` names a type.
 #if SHAPE_GNU && !defined(__CUDACC__)
 // Unlike memcpy, this keeps the alignment, so cores without unaligned access still load words.
+// A load goes through the very type that a store does, without const: otherwise gcc does not see
+// that they are one place, and reloads in a loop what it has just stored.
 #define SHAPE_DEFINE_ELEMENT(name, type)                                                           \
   typedef type SHAPE_MAY_ALIAS shape_aliasing_##name;                                              \
   SHAPE_INLINE type shape_load_##name(const type *element) {                                       \
-    return *(const shape_aliasing_##name *)element;                                                \
+    union {                                                                                        \
+      const type *given;                                                                           \
+      shape_aliasing_##name *as_stored;                                                            \
+    } pointer = {element};                                                                         \
+    return *pointer.as_stored;                                                                     \
   }                                                                                                \
   SHAPE_INLINE void shape_store_##name(type *element, type value) {                                \
     *(shape_aliasing_##name *)element = value;                                                     \
