@@ -25,6 +25,3 @@ template <class Tensor> EIGEN_ALWAYS_INLINE ptrdiff_t extent(const Tensor &t, pt
 }
 
 #include "peers.hpp"
-
-kernel *const kernels[] = EACH_KERNEL(run_by_value);
-kernel *const restrict_kernels[] = EACH_KERNEL(run_by_pointer);

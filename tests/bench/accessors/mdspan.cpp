@@ -22,6 +22,3 @@ template <class Tensor> ptrdiff_t extent(const Tensor &t, size_t axis) {
 }
 
 #include "peers.hpp"
-
-kernel *const kernels[] = EACH_KERNEL(run_by_value);
-kernel *const restrict_kernels[] = EACH_KERNEL(run_by_pointer);

@@ -128,7 +128,10 @@ template <class K> void run_by_pointer(const operand *o) {
   by_pointer<K>(o[0].data, o[1].data, o[2].data, o);
 }
 
-#define EACH_KERNEL(run)                                                                           \
-  {run<convolve>, run<depthwise>, run<pool>, run<stencil>, run<multiply>, run<gather>}
+kernel *const kernels[] = {run_by_value<convolve>, run_by_value<depthwise>, run_by_value<pool>,
+                           run_by_value<stencil>,  run_by_value<multiply>,  run_by_value<gather>};
+kernel *const restrict_kernels[] = {run_by_pointer<convolve>, run_by_pointer<depthwise>,
+                                    run_by_pointer<pool>,     run_by_pointer<stencil>,
+                                    run_by_pointer<multiply>, run_by_pointer<gather>};
 
 #endif

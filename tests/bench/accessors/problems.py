@@ -7,9 +7,14 @@ import ctypes
 from typing import Any, Callable
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view as windows
+from numpy.lib.stride_tricks import sliding_window_view
 
 PAGE = 4096
+
+
+def windows(array: Any, axis: int) -> Any:
+    """Every 3 by 3 window of this axis and the next, as two more axes."""
+    return sliding_window_view(sliding_window_view(array, 3, axis), 3, axis + 1)
 
 
 def laplacian(grid: Any) -> Any:
@@ -20,11 +25,11 @@ def laplacian(grid: Any) -> Any:
 # In the order of kernel.h: the tensors of fixed.shape, output first, and what the kernel computes.
 KERNELS: dict[str, tuple[list[str], Callable[..., Any]]] = {
     "conv": (["conv_out", "conv_in", "conv_filter"],
-             lambda x, f: np.einsum("iyxvu,oivu->oyx", windows(x, (3, 3), (1, 2)), f)),
+             lambda x, f: np.einsum("iyxvu,oivu->oyx", windows(x, 1), f)),
     "depthwise": (["depth_out", "depth_in", "depth_filter"],
-                  lambda x, f: np.einsum("yxcvu,vuc->yxc", windows(x, (3, 3), (0, 1)), f)),
+                  lambda x, f: np.einsum("yxcvu,vuc->yxc", windows(x, 0), f)),
     "pool": (["pool_out", "pool_in"],
-             lambda x: windows(x, (3, 3), (1, 2))[:, ::2, ::2].max(axis=(3, 4))),
+             lambda x: windows(x, 1)[:, ::2, ::2].max(axis=(3, 4))),
     "stencil": (["grid", "grid"], laplacian),
     "matmul": (["product", "left", "right"], np.matmul),
     "gather": (["gathered", "table", "picks"], lambda table, picks: table[:, picks]),

@@ -64,8 +64,9 @@ def run(*words: object) -> str:
 def generate(shapec: Path, defines: list[str]) -> dict[str, list[int]]:
     """Writes the headers, and returns the extents of each fixed tensor."""
     sizes = [word for define in defines for word in ("-D", define)]
-    for name, flags in (("fixed", sizes), ("dynamic", []), ("twin", [])):
-        run(shapec, HERE / f"{name}.shape", "-o", f"{name}.shape.h", *flags)
+    run(shapec, HERE / "fixed.shape", "-o", "fixed.shape.h", *sizes)
+    for name in ("dynamic.shape", "twin.shape"):
+        run(shapec, HERE / name, "-o", f"{name}.h")
     described = json.loads(run(shapec, "describe", HERE / "fixed.shape", "--json", *sizes))
     return {t["name"]: [axis["extent"] for axis in t["axes"]] for t in described["tensors"]}
 
@@ -140,12 +141,15 @@ def compile_seconds(*words: object) -> float:
 
 def print_compile_times() -> None:
     Path("empty.c").touch()
-    files: list[list[object]] = [["empty.c"], [HERE / "twin.c"], [*MDSPAN, HERE / "twin.cpp"]]
-    turns = [[compile_seconds(CLANG, *file) * 1e3 for file in files] for _ in range(11)]
-    empty, ours, theirs = (min(column) for column in zip(*turns))
-    print(f"\n{CLANG} -O2 compiles an empty file in {empty:.0f} ms, a file with one tensor in "
-          f"{ours:.0f} ms, its mdspan twin in {theirs:.0f} ms")
-    print("mdspan / shapec: at least 5")
+    files: dict[str, list[object]] = {
+        "an empty file": ["empty.c"], "by hand, with no header": [HERE / "twin_plain.c"],
+        "shapec": [HERE / "twin.c"], "mdspan": [*MDSPAN, HERE / "twin.cpp"]}
+    turns = [[compile_seconds(CLANG, *file) for file in files.values()] for _ in range(11)]
+    empty, _, ours, theirs = best = [min(column) for column in zip(*turns)]
+    print(f"\nCompiling a loop over one tensor with {CLANG} -O2, milliseconds")
+    for title, seconds in zip(files, best):
+        print(f"  {title:28}{seconds * 1e3:10.1f}")
+    print("\nmdspan / shapec, to compile: at least 5")
     for title, ratio in (("the whole run", theirs / ours),
                          ("beyond an empty file", (theirs - empty) / (ours - empty))):
         print(f"  {title:28}{ratio:10.1f}  {'met' if ratio >= 5 else 'MISSED'}")
