@@ -48,7 +48,7 @@ if(SHAPEC_INSTALL)
   include(cmake/install.cmake)
 endif()
 if(SHAPEC_INSTALL AND whole_project)
-  include(cmake/packages.cmake OPTIONAL)
+  include(cmake/packages.cmake)
 endif()
 
 if(SHAPEC_BUILD_TESTS)
