@@ -2,7 +2,7 @@
 set(stage ${CPACK_TEMPORARY_DIRECTORY})
 
 if(CPACK_GENERATOR STREQUAL DEB)
-  file(GLOB_RECURSE page ${stage}/*/man1/shapec.1)
+  file(GLOB_RECURSE page ${stage}/shapec.1)
   execute_process(COMMAND gzip -9n ${page} COMMAND_ERROR_IS_FATAL ANY)
 elseif(NOT CPACK_INSTALL_CMAKE_PROJECTS)
   # The source archive. Its parts are named, so that nothing else in a checkout is published.

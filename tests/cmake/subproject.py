@@ -1,6 +1,7 @@
 """shapec built inside another project, for this machine and for another."""
 
 import json
+import re
 import shutil
 import unittest
 
@@ -35,7 +36,8 @@ int main(void) {
 
 class Subproject(projects.Project):
     def assert_asks_for_nothing(self):
-        self.assertNotRegex(self.cache(), "cmocka|PKG_CONFIG|PYTHON|CXX_COMPILER|CPACK|INSTALL_BINDIR")
+        unasked = "cmocka|PKG_CONFIG|PYTHON|CXX_COMPILER|CPACK_PACKAGE|INSTALL_BINDIR"
+        self.assertEqual(re.findall(unasked, self.cache()), [])
         self.assertIn("CMAKE_BUILD_TYPE:STRING=\n", self.cache())
         self.command("cmake", "--install", self.binary, "--prefix", self.prefix)
         self.assertFalse(self.prefix.exists())

@@ -1,0 +1,17 @@
+# The scripts compile every.c for each target. This is the plain build of it.
+shapec_generate(every_shapes every.shape)
+add_executable(every_declaration every.c)
+target_link_libraries(every_declaration PRIVATE every_shapes)
+add_test(NAME targets_every_declaration COMMAND every_declaration)
+
+shapec_script_test(targets_native silence.py Native)
+shapec_script_test(targets_overflow overflow.py)
+if(SHAPEC_TEST_ALL)
+  shapec_script_test(targets_optimised silence.py Optimised)
+  shapec_script_test(targets_mingw silence.py MinGW)
+  shapec_script_test(targets_freestanding silence.py Freestanding)
+  shapec_script_test(targets_cuda silence.py Cuda)
+  foreach(machine aarch64 arm s390x)
+    shapec_script_test(targets_${machine} emulated.py Emulated.test_${machine})
+  endforeach()
+endif()
