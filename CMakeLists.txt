@@ -42,7 +42,7 @@ else()
   add_subdirectory(gen)
 endif()
 include(cmake/shapec-generate.cmake)
-include(cmake/shapec-pack.cmake OPTIONAL)
+include(cmake/shapec-pack.cmake)
 
 if(SHAPEC_INSTALL)
   include(cmake/install.cmake)

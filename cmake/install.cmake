@@ -28,9 +28,8 @@ write_basic_package_version_file(package/shapec-config-version.cmake
 install(FILES
   ${PROJECT_BINARY_DIR}/package/shapec-config.cmake
   ${PROJECT_BINARY_DIR}/package/shapec-config-version.cmake
-  cmake/shapec-generate.cmake cmake/shapec-mirror.cmake cmake/shapec-tool.cmake
+  cmake/shapec-generate.cmake cmake/shapec-mirror.cmake cmake/shapec-pack.cmake cmake/shapec-tool.cmake
   DESTINATION ${package_dir})
-install(FILES cmake/shapec-pack.cmake DESTINATION ${package_dir} OPTIONAL)
 
 file(RELATIVE_PATH up_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
 string(REGEX REPLACE "/$" "" up_to_prefix ${up_to_prefix})

@@ -1,8 +1,7 @@
-# The scripts compile every.c for each target. This is the plain build of it.
+# The scripts compile every.c for each target. This build of it is for the linters.
 shapec_generate(every_shapes every.shape)
-add_executable(every_declaration every.c)
+add_library(every_declaration OBJECT EXCLUDE_FROM_ALL every.c)
 target_link_libraries(every_declaration PRIVATE every_shapes)
-add_test(NAME targets_every_declaration COMMAND every_declaration)
 
 shapec_script_test(targets_native silence.py Native)
 shapec_script_test(targets_overflow overflow.py)

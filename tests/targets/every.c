@@ -50,8 +50,8 @@ static int check_arena(void) {
   for (int part = 0; part < 3; part++) every_to_blocks_part(half, image, part, 3);
   every_scratch_enter(&scratch, EVERY_SCRATCH_STEP_ADD);
   for (int i = 0; i < 20 * 20 * 4; i++) {
-    int h = i / 80, w = i / 4 % 20, c = i % 4, byte = ((h + 2) * 80 + (w + 2) * 3 + c) % 251;
-    EXPECT(c == 3 ? half->data[i] == 0 : every_blocked_get(half, c, h, w) == (float)byte);
+    int h = i / 80, w = i / 4 % 20, c = i % 4, pixel = ((h + 2) * 80 + (w + 2) * 3 + c) % 251;
+    EXPECT(c == 3 ? half->data[i] == 0 : every_blocked_get(half, c, h, w) == (float)pixel);
   }
   every_scratch_leave(&scratch);
   return 0;
@@ -85,6 +85,32 @@ static int check_blobs(every_mixed *mixed) {
   return 0;
 }
 
+static int check_weights(const every_dense *dense) {
+  EXPECT(dense->weight.data[1] == 3.5F && every_dense_weight_tensor_get(&dense->weight, 0, 2) == 2.5F);
+  EXPECT(dense->bias.data[0] == 0x0102030405060708 && dense->bias.data[1] == -2);
+  return 0;
+}
+
+static int check_images(void) {
+  const every_dense *dense = NULL;
+  EXPECT(every_dense_from_image(&dense, &scratch, sizeof scratch) != SHAPE_OK && !dense);
+#if __STDC_HOSTED__
+  // shapec wrote packed.image in the byte order of the build machine.
+  const uint16_t one = 1;
+  shape_file file;
+  shape_status status = every_dense_map(&dense, &file, "packed.image");
+  EXPECT(status == (*(const char *)&one == EVERY_PACKED_LITTLE ? SHAPE_OK : SHAPE_IMAGE_BYTE_ORDER));
+  EXPECT(!dense || check_weights(dense) == 0);
+  if (dense) shape_file_close(&file);
+
+  EXPECT(every_dense_save(every_dense_packed, "saved.image") == SHAPE_OK);
+  EXPECT(every_dense_map(&dense, &file, "saved.image") == SHAPE_OK);
+  EXPECT(shape_image_verify(file.data, file.bytes) == SHAPE_OK && check_weights(dense) == 0);
+  shape_file_close(&file);
+#endif
+  return 0;
+}
+
 #ifdef __CUDACC__
 __global__ void check_on_device(int *lines, every_mixed *mixed, every_scratch *arena,
                                 every_square *square) {
@@ -100,5 +126,7 @@ int main(void) {
   if (!line) line = check_views(&scratch, &square);
   if (!line) line = check_arena();
   if (!line) line = check_conversions(&square);
+  if (!line) line = check_weights(every_dense_packed);
+  if (!line) line = check_images();
   return line ? line : check_blobs(&mixed);
 }

@@ -97,6 +97,7 @@ class Freestanding(toolchain.Target):
                                for which in ("--undefined-only", "--defined-only"))
             self.assertIn("shape_copy", needed)
             self.assertEqual([name for name in needed - defined if not ALLOWED.match(name)], [])
+        self.compiler.remove("-std=c11")
         self.build_sample("-xc++", "-std=c++11")
 
     def test_cortex_m0_with_gcc(self):

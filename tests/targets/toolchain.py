@@ -1,12 +1,16 @@
 """Compiles the runtime and the sample of every declaration for one target, with no word said."""
 
 import shutil
+import sys
 from pathlib import Path
+
+import numpy as np
 
 import harness
 
 HERE = Path(__file__).parent
 SOURCES = sorted((harness.ROOT / "runtime/src").rglob("*.c"))
+LITTLE = f"-DPACKED_LITTLE={int(sys.byteorder == 'little')}"
 
 
 class Target(harness.Case):
@@ -29,6 +33,10 @@ class Target(harness.Case):
 
     def build_sample(self, *flags):
         """Returns the object files."""
-        self.generate("every", (HERE / "every.shape").read_bytes())
-        self.cc(*flags, "-c", HERE / "every.c")
-        return ["every.o"]
+        self.generate("every", (HERE / "every.shape").read_bytes(), LITTLE)
+        np.save(self.dir / "weight.npy", np.arange(6).reshape(2, 3) + 0.5)
+        np.save(self.dir / "bias.npy", np.array([0x0102030405060708, -2]))
+        for output in "packed.c", "packed.image":
+            self.shapec("pack", "every.shape", "dense", "weight.npy", "bias.npy", "-o", output, LITTLE)
+        self.cc(*flags, "-c", HERE / "every.c", "packed.c")
+        return ["every.o", "packed.o"]

@@ -24,7 +24,8 @@
   }
 #else
 #ifdef __CUDA_ARCH__
-#define SHAPE_ALIGNED(element) __builtin_assume_aligned(element, sizeof *(element))
+// nvcc emits invalid code if the builtin is given a typed pointer.
+#define SHAPE_ALIGNED(element) __builtin_assume_aligned((const void *)(element), sizeof *(element))
 #else
 #define SHAPE_ALIGNED(element) (element)
 #endif
