@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
 project(shapec VERSION 0.1.0 DESCRIPTION "A shape compiler for C" LANGUAGES C)
 
-set(SHAPEC_EXECUTABLE "${SHAPEC_EXECUTABLE}" CACHE FILEPATH "A shapec to run instead of building one")
+include(cmake/shapec-tool.cmake)
 set(whole_project OFF)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CROSSCOMPILING AND NOT SHAPEC_EXECUTABLE)
   set(whole_project ON)
@@ -23,7 +23,6 @@ elseif(NOT PROJECT_IS_TOP_LEVEL)
   include(cmake/subproject.cmake)
 endif()
 
-include(cmake/shapec-tool.cmake)
 add_subdirectory(runtime)
 if(SHAPEC_EXECUTABLE)
   _shapec_import_tool("${SHAPEC_EXECUTABLE}")

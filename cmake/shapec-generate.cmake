@@ -1,4 +1,5 @@
-# shapec_generate(<target> <file.shape>... [BASE_DIR dir] [IMPORT_DIRS dir...] [DEFINES NAME=VALUE...])
+# shapec_generate(<target> <file.shape>... [BASE_DIR dir] [IMPORT_DIRS dir...]
+#                 [DEFINES NAME=VALUE...])
 #
 # One custom target owns a call's headers, so nothing races to write them, and <target> is an
 # INTERFACE library that depends on it.
@@ -40,11 +41,9 @@ function(shapec_generate target)
   _shapec_expose(${target} ${base} ${base}/.up)
   _shapec_add_headers(${target} ${base})
 
-  get_property(earlier GLOBAL PROPERTY _SHAPEC_TARGETS)
   set_property(GLOBAL APPEND PROPERTY _SHAPEC_TARGETS ${target})
-  if(NOT earlier)
-    cmake_language(DEFER DIRECTORY ${CMAKE_SOURCE_DIR} CALL _shapec_connect)
-  endif()
+  cmake_language(DEFER DIRECTORY ${CMAKE_SOURCE_DIR} CANCEL_CALL shapec_connect)
+  cmake_language(DEFER DIRECTORY ${CMAKE_SOURCE_DIR} ID shapec_connect CALL _shapec_connect)
 endfunction()
 
 function(_shapec_add_headers target base)

@@ -1,3 +1,5 @@
+set(SHAPEC_EXECUTABLE "${SHAPEC_EXECUTABLE}" CACHE FILEPATH "A shapec to run in place of this one")
+
 # Makes shapec::shapec stand for a program that this build does not compile.
 function(_shapec_import_tool program)
   if(NOT EXISTS "${program}" OR IS_DIRECTORY "${program}")

@@ -8,6 +8,13 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
 foreach(checker CLANG_TIDY CPPCHECK CPPLINT INCLUDE_WHAT_YOU_USE)
   set(CMAKE_C_${checker} "")
 endforeach()
+
+# The program links whichever jansson was found, which may be a shared library.
+string(REGEX REPLACE "(^| )-static( |$)" " " CMAKE_EXE_LINKER_FLAGS "${CMAKE_EXE_LINKER_FLAGS}")
+get_directory_property(link_options LINK_OPTIONS)
+list(REMOVE_ITEM link_options -static)
+set_directory_properties(PROPERTIES LINK_OPTIONS "${link_options}")
+
 if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang" AND NOT MSVC)
   # Casts must see NaN, and pack must not flush subnormal weights to zero.
   add_compile_options(-w -std=c11 -fno-fast-math)

@@ -30,7 +30,8 @@ class Paths(projects.Project):
         self.write("outside/sizes.shape", SIZES)
         self.lay_out('file(CONFIGURE OUTPUT made.shape CONTENT "const K = 7;")\n'
                      "shapec_generate(shapes net.shape ../outside/sizes.shape\n"
-                     "                ${CMAKE_CURRENT_BINARY_DIR}/made.shape)\n" + APP.format("shapes"),
+                     "                ${CMAKE_CURRENT_BINARY_DIR}/made.shape)\n" +
+                     APP.format("shapes"),
                      {"net.shape": importing("../outside/sizes.shape"),
                       "main.c": printing("NET_T_BYTES * MADE_K", "net", "made")})
         self.assert_builds("21\n")
@@ -43,6 +44,13 @@ class Paths(projects.Project):
                       "b/sizes.shape": SIZES, "c/k.shape": "const K = 7;",
                       "main.c": printing("NET_T_BYTES * K_K", "a/net")})
         self.assert_builds("21\n")
+
+    def test_call_made_at_the_end_of_the_project(self):
+        self.lay_out("shapec_generate(first sizes.shape)\n"
+                     "cmake_language(DEFER CALL shapec_generate shapes sizes.shape DEFINES N=4)\n" +
+                     APP.format("shapes"),
+                     {"sizes.shape": SIZES, "main.c": printing("SIZES_N", "sizes")})
+        self.assert_builds("4\n")
 
     def test_misuse(self):
         for call, message in [("", "name at least one .shape file"),
@@ -61,7 +69,8 @@ class AcrossTargets(projects.Project):
 
     def check_linked(self, path):
         """The imported target comes later, in another folder, behind an alias."""
-        self.check("add_subdirectory(net)\nadd_subdirectory(lib/common)\n" + APP.format("net"), "net",
+        self.check("add_subdirectory(net)\nadd_subdirectory(lib/common)\n" + APP.format("net"),
+                   "net",
                    {"net/CMakeLists.txt": "shapec_generate(net net.shape)\n"
                                           "target_link_libraries(net INTERFACE my::common)",
                     "lib/common/CMakeLists.txt": "shapec_generate(common sizes.shape)\n"
@@ -80,8 +89,8 @@ class AcrossTargets(projects.Project):
 
     def test_import_dirs(self):
         self.check("shapec_generate(common lib/common/sizes.shape)\n"
-                   "shapec_generate(net net.shape IMPORT_DIRS lib/common)\n" + APP.format("net common"),
-                   "net", {"net.shape": importing("sizes.shape")})
+                   "shapec_generate(net net.shape IMPORT_DIRS lib/common)\n" +
+                   APP.format("net common"), "net", {"net.shape": importing("sizes.shape")})
 
     def test_import_dirs_above_the_other_base(self):
         self.check("shapec_generate(common lib/common/sizes.shape BASE_DIR lib/common)\n"

@@ -131,7 +131,8 @@ class Packages(projects.Project):
         for words, library in [(["describe", "--json", "user/net.shape"], "jansson"),
                                (["import", "w.safetensors"], "jansson"),
                                (["import", "w.onnx"], "nanopb")]:
-            self.assertIn(library, self.command(self.prefix / "bin/shapec", *words, status=1).stderr)
+            result = self.command(self.prefix / "bin/shapec", *words, status=1)
+            self.assertIn(library, result.stderr)
 
 
 if __name__ == "__main__":

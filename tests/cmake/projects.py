@@ -97,7 +97,7 @@ class Project(harness.Case):
         return result.stdout + result.stderr
 
     def steps(self, *flags):
-        """Builds, and returns the headers that were generated and the sources that were compiled."""
+        """Builds, and names the headers that were generated and the files that were compiled."""
         log = self.build(*flags)
         return sorted(re.findall(r"Generating (.*\.shape\.h)", log) +
                       re.findall(r"Building C object .*/([^/]*\.c)\.o", log))

@@ -42,9 +42,9 @@ class Rebuilds(projects.Project):
         self.assertIn("other.shape.h", self.steps())
 
     def test_removed_import(self):
-        lists = TWO_PROGRAMS.replace("sizes.shape ", "") + "shapec_generate(sizes ${sizes})\n"
-        self.lay_out("set(sizes sizes.shape)" + lists + "target_link_libraries(shapes INTERFACE sizes)",
-                     FILES)
+        lists = TWO_PROGRAMS.replace("sizes.shape ", "")
+        self.lay_out(lists + "shapec_generate(sizes sizes.shape)\n"
+                     "target_link_libraries(shapes INTERFACE sizes)", FILES)
         self.assert_builds("3\n")
         self.assert_idle()
         self.edit("net.shape", "tensor t : u8[i: 9];")
@@ -53,8 +53,7 @@ class Rebuilds(projects.Project):
         self.assertEqual(self.steps(), ["sizes.shape.h"])
 
         (self.source / "sizes.shape").unlink()
-        self.edit("CMakeLists.txt", projects.PREAMBLE + "find_package(shapec)" +
-                  TWO_PROGRAMS.replace("sizes.shape ", ""))
+        self.edit("CMakeLists.txt", projects.PREAMBLE + "find_package(shapec)" + lists)
         self.assert_builds("9\n")
         self.assert_idle()
 

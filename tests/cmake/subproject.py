@@ -17,6 +17,7 @@ set(BUILD_SHARED_LIBS ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
 string(APPEND CMAKE_C_FLAGS " -ffast-math")
 add_compile_options(-Werror -Wunused-macros -Wswitch-enum -Wformat=2)
+add_link_options(-static)
 include_directories(ours)
 enable_testing()
 """
@@ -89,7 +90,8 @@ class MultiConfig(projects.Project):
         self.configure("-DSHAPEC_INSTALL=ON")
         self.assert_builds()
         self.assert_idle()
-        self.command("cmake", "--install", self.binary, "--config", "Debug", "--prefix", self.prefix)
+        self.command("cmake", "--install", self.binary, "--config", "Debug",
+                     "--prefix", self.prefix)
         self.command(self.prefix / "bin/shapec", "check", self.source / "net.shape")
 
 
@@ -115,8 +117,8 @@ class Cross(projects.Project):
         self.write_project(ADD + projects.APP)
         self.configure("-DSHAPEC_HOST_C_FLAGS=-O0")
         self.check()
-        template = "shapec/gen/templates/header.m4"
-        self.edit(template, (self.source / template).read_text().replace("Do not edit", "Hands off"))
+        template = self.source / "shapec/gen/templates/header.m4"
+        self.edit(template, template.read_text().replace("Do not edit", "Hands off"))
         self.check()
         self.assertIn("Hands off", self.header().read_text())
 

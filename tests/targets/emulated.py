@@ -24,7 +24,7 @@ class Emulated(toolchain.Target):
                 self.run_unit_tests(source)
         with self.subTest("generated"):
             self.run_generated_tests(bits)
-        with self.subTest("copies"):
+        if bits == 64:  # the reference needs a long double that holds an int64_t
             names = "random_copies", "reference", "trial"
             self.run_program("-O1", "-I", harness.ROOT / "runtime/src",
                              *(TESTS / f"convert/{name}.c" for name in names), arguments=["1000"])
@@ -35,8 +35,9 @@ class Emulated(toolchain.Target):
 
     def run_program(self, *words, arguments=()):
         # dlpack.h suits every target, but is installed among this machine's headers.
-        self.command(*self.compiler, "-w", "-I", self.dir, "-I", TESTS, "-idirafter", "/usr/include",
-                     "-I", toolchain.HERE / "stand_in", *words, "libshape.a", "-lm", "-o", "program")
+        self.command(*self.compiler, "-w", "-I", self.dir, "-I", TESTS,
+                     "-I", toolchain.HERE / "stand_in", "-idirafter", "/usr/include",
+                     *words, "libshape.a", "-lm", "-o", "program")
         return self.command(self.emulator, "program", *arguments).stdout
 
     def run_unit_tests(self, *sources):
@@ -51,8 +52,8 @@ class Emulated(toolchain.Target):
         if bits == 32:  # such tensors are refused there, as overflow.py shows
             shape = re.sub(r"tensor (ffn|two_gib) .*", "", shape)
             name = "sizes_past_31_bits_are_exact"
-            sources["cases.c"] = re.sub(rf"(?s)static void {name}.*?\n}}|cmocka_unit_test\({name}\),",
-                                        "", sources["cases.c"])
+            test = rf"(?s)static void {name}.*?\n}}|cmocka_unit_test\({name}\),"
+            sources["cases.c"] = re.sub(test, "", sources["cases.c"])
         self.generate("api", shape)
         self.generate("names", (folder / "names.shape").read_bytes())
         paths = [self.write(name, text) for name, text in sources.items()]

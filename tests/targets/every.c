@@ -86,7 +86,8 @@ static int check_blobs(every_mixed *mixed) {
 }
 
 static int check_weights(const every_dense *dense) {
-  EXPECT(dense->weight.data[1] == 3.5F && every_dense_weight_tensor_get(&dense->weight, 0, 2) == 2.5F);
+  EXPECT(dense->weight.data[1] == 3.5F &&
+         every_dense_weight_tensor_get(&dense->weight, 0, 2) == 2.5F);
   EXPECT(dense->bias.data[0] == 0x0102030405060708 && dense->bias.data[1] == -2);
   return 0;
 }
@@ -99,7 +100,8 @@ static int check_images(void) {
   const uint16_t one = 1;
   shape_file file;
   shape_status status = every_dense_map(&dense, &file, "packed.image");
-  EXPECT(status == (*(const char *)&one == EVERY_PACKED_LITTLE ? SHAPE_OK : SHAPE_IMAGE_BYTE_ORDER));
+  EXPECT(status ==
+         (*(const char *)&one == EVERY_PACKED_LITTLE ? SHAPE_OK : SHAPE_IMAGE_BYTE_ORDER));
   EXPECT(!dense || check_weights(dense) == 0);
   if (dense) shape_file_close(&file);
 

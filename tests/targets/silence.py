@@ -127,6 +127,7 @@ class Cuda(toolchain.Target):
         self.build_sample("--keep")
         ptx = (self.dir / "every.ptx").read_text()
         self.assertRegex(ptx, r"(?s)\.entry \w*check_on_device.*st\.global\.[bfu]64")
+        self.assertNotRegex(ptx, r"\.global\.u8.*\n.*\.global\.u8", "words are moved byte by byte")
         self.build_sample("-DNDEBUG")
 
 

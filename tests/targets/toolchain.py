@@ -37,6 +37,7 @@ class Target(harness.Case):
         np.save(self.dir / "weight.npy", np.arange(6).reshape(2, 3) + 0.5)
         np.save(self.dir / "bias.npy", np.array([0x0102030405060708, -2]))
         for output in "packed.c", "packed.image":
-            self.shapec("pack", "every.shape", "dense", "weight.npy", "bias.npy", "-o", output, LITTLE)
+            self.shapec("pack", "every.shape", "dense", "weight.npy", "bias.npy", LITTLE,
+                        "-o", output)
         self.cc(*flags, "-c", HERE / "every.c", "packed.c")
         return ["every.o", "packed.o"]

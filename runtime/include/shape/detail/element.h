@@ -24,8 +24,7 @@
   }
 #else
 #ifdef __CUDA_ARCH__
-// nvcc emits invalid code if the builtin is given a typed pointer.
-#define SHAPE_ALIGNED(element) __builtin_assume_aligned((const void *)(element), sizeof *(element))
+#define SHAPE_ALIGNED(element) __builtin_assume_aligned(element, sizeof *(element))
 #else
 #define SHAPE_ALIGNED(element) (element)
 #endif
