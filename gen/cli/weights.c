@@ -40,8 +40,10 @@ static const type *find_model(const program *file, const char *name) {
   } else if (d->type->leaf_count > LIMIT_LEAVES) {
     diagnostics_error(&report, d->id.where, "'%s' has more than the limit of %d tensors", name,
                       LIMIT_LEAVES);
+  } else {
+    return d->type;
   }
-  return report.errors ? NULL : d->type;
+  return NULL;
 }
 
 // A depfile lists the paths of a program's visible files, so `inputs` gains one for each.

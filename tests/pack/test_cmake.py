@@ -51,7 +51,7 @@ class Pack(PackCase):
                 "before/net.shape": 'import "sizes.shape";' + MODEL}.items():
             self.write(name, content)
         self.weights({"a": np.array(7)}, "my weights.safetensors")
-        self.command("cmake", "-G", "Ninja", "-B", "build", f"-DCMAKE_PREFIX_PATH={self.dir}/prefix")
+        self.command("cmake", "-GNinja", "-B", "build", f"-DCMAKE_PREFIX_PATH={self.dir}/prefix")
         self.assertEqual(self.build(), (4, ["8 7", "12 7", "16 7", "20 7"]))
         self.assertEqual(self.build()[0], 0)
         self.write("lib/sizes.shape", GAP + "const MORE = 1;")

@@ -109,7 +109,7 @@ class Mistakes(PackCase):
         }""")
         self.assertRegex(errors, 'net.shape:2:13: error: .*"norm"; did you mean "model.norm"')
         self.assertIn('"weight"; did you mean "wieght"?', errors)
-        self.assertRegex(errors, r"is \[3, 2\], but \"turned\" in w.safetensors has \[2, 3\].*order")
+        self.assertRegex(errors, r'is \[3, 2\], but "turned" in w.safetensors has \[2, 3\].*order')
         self.assertIn('its shape is [4], but "short" in w.safetensors has [3]\n', errors)
         self.assertIn("'x[39]': no weight file has the key \"x.39\"\n", errors)
         self.assertEqual(errors.count("error:"), 43)

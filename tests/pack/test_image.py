@@ -58,9 +58,10 @@ class Format(PackCase):
                     "state.diff": ("F64", [2], struct.pack("<2d", -0.5, 1e300)),
                     "flags": ("BOOL", [4], b"\1\0\0\1")}
         for i in range(2):
+            bias = np.array([0.5 + i, 1.5 + i, 2.5 + i], "<f4")
             upper_halves = np.arange(10 * i, 10 * i + 10, dtype="<f4").view("<u2")[1::2]
             expected[f"layers.{i}.conv.weight"] = ("BF16", [5, 2], upper_halves.tobytes())
-            expected[f"layers.{i}.bias"] = ("F32", [3], struct.pack("<3f", i + .5, i + 1.5, i + 2.5))
+            expected[f"layers.{i}.bias"] = ("F32", [3], bias.tobytes())
         self.assertEqual(read_safetensors(self.dir / "w"), expected)
 
 
@@ -132,11 +133,11 @@ class Functions(PackCase):
           nothing : none;
           pairs[2] : pair;
         }"""
-        shapes = {"late": 2, "blocked": (5, 3), "rows.0": (2, 3), "rows.1": (2, 3),
-                  **{f"odds.{i}": 3 for i in range(3)},
-                  **{f"pairs.{i}.{part}.{name}": shape for i in range(2)
-                     for part in ["data", "diff"] for name, shape in [("a", ()), ("woven", (3, 2))]}}
-        # No byte of 257.25 is zero in f16, i16 or u8, nor of the f32 below.
+        shapes = {"blocked": (5, 3), "rows.0": (2, 3), "rows.1": (2, 3),
+                  **{f"odds.{i}": 3 for i in range(3)}}
+        for inner in ["pairs.0.data", "pairs.0.diff", "pairs.1.data", "pairs.1.diff"]:
+            shapes.update({f"{inner}.a": (), f"{inner}.woven": (3, 2)})
+        # No byte of these values is zero, so the program takes each zero for padding.
         arrays = {key: np.full(shape, 257.25) for key, shape in shapes.items()}
         self.weights({**arrays, "late": np.full(2, 0.1)})
         self.generate("net", source)

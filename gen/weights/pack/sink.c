@@ -72,8 +72,8 @@ void sink_put(sink *out, const void *bytes, size_t size, int element_bytes) {
 void sink_pad(sink *out, int64_t position) {
   static const unsigned char zeros[16 << 10];
   while (out->position < position && !sink_has_failed(out)) {
-    int64_t gap = position - out->position;
-    sink_put(out, zeros, gap < (int64_t)sizeof zeros ? (size_t)gap : sizeof zeros, 1);
+    uint64_t gap = (uint64_t)(position - out->position);
+    sink_put(out, zeros, gap < sizeof zeros ? (size_t)gap : sizeof zeros, 1);
   }
 }
 

@@ -1,14 +1,6 @@
 // Maps an image read-only. The system aligns a mapping only to a page, so for a larger alignment
 // a range with room to spare is reserved, and the file is mapped at the aligned address inside it.
-#if defined(__unix__) || defined(__APPLE__)
-#define SHAPE_POSIX 1
-#undef _XOPEN_SOURCE
-#define _XOPEN_SOURCE 700
-#undef _FILE_OFFSET_BITS
-#define _FILE_OFFSET_BITS 64
-#else
-#define SHAPE_POSIX 0
-#endif
+#include "../posix.h"
 
 #include "format.h"
 
