@@ -62,7 +62,7 @@ class Pictures(arenas.Case):
 
     def test_the_manual_shows_what_shapec_writes(self):
         page = (harness.ROOT / "docs" / "arenas.md").read_text(encoding="utf-8")
-        self.write("net.shape", page.split("```")[1])
+        self.write("net.shape", page.split("```")[1].removeprefix("shape"))
         self.assertIn(self.shapec("describe", "net.shape").stdout, page)
         self.assertEqual(self.shapec("describe", "net.shape", "--svg").stdout,
                          (harness.ROOT / "docs" / "arenas.svg").read_text(encoding="utf-8"))
