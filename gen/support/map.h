@@ -6,6 +6,8 @@
 
 typedef struct map {
   struct map_entry *entries;
+  unsigned char *filter;
+  size_t filter_bytes; // a power of two, once there is a key
 } map;
 
 // NULL if absent.
