@@ -115,7 +115,8 @@ class Project(harness.Case):
         if "Ninja" in self.generator:
             self.assertEqual(log, "ninja: no work to do.\n")
         else:
-            self.assertEqual([line for line in log.splitlines() if "Built target" not in line], [])
+            self.assertEqual([line for line in log.splitlines()
+                              if not re.search("Built target|^Consolidate", line)], [])
 
     def header(self, name="net"):
         found = list(self.binary.rglob(f"{name}.shape.h"))

@@ -72,7 +72,8 @@ static int check_conversions(const every_square *square) {
 
   size_t bytes = 0;
   shape_status status = every_matrix_bytes(&bytes, 32768, 16384);
-  EXPECT(sizeof bytes == 8 ? bytes == 0x80000000U : status == SHAPE_OVERFLOW);
+  EXPECT(status == (sizeof bytes == 8 ? SHAPE_OK : SHAPE_OVERFLOW));
+  EXPECT(bytes == (status == SHAPE_OK ? 0x80000000U : 0));
   return 0;
 }
 
