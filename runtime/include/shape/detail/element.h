@@ -6,8 +6,8 @@
 #include <shape/detail/half.h>
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `type` names a type.
-#if SHAPE_GNU && !defined(__CUDACC__)
-// Unlike memcpy, this keeps the alignment, so cores without unaligned access still load words.
+#if SHAPE_GNU || defined(__CUDA_ARCH__)
+// Unlike memcpy, this keeps the alignment, so GPUs and small cores still load whole words.
 // A load goes through the very type that a store does, without const: otherwise gcc does not see
 // that they are one place, and reloads in a loop what it has just stored.
 #define SHAPE_DEFINE_ELEMENT(name, type)                                                           \
@@ -23,19 +23,14 @@
     *(shape_aliasing_##name *)element = value;                                                     \
   }
 #else
-#ifdef __CUDA_ARCH__
-#define SHAPE_ALIGNED(element) __builtin_assume_aligned(element, sizeof *(element))
-#else
-#define SHAPE_ALIGNED(element) (element)
-#endif
 #define SHAPE_DEFINE_ELEMENT(name, type)                                                           \
   SHAPE_INLINE type shape_load_##name(const type *element) {                                       \
     type value;                                                                                    \
-    SHAPE_MEMCPY(&value, SHAPE_ALIGNED(element), sizeof value);                                    \
+    SHAPE_MEMCPY(&value, element, sizeof value);                                                   \
     return value;                                                                                  \
   }                                                                                                \
   SHAPE_INLINE void shape_store_##name(type *element, type value) {                                \
-    SHAPE_MEMCPY(SHAPE_ALIGNED(element), &value, sizeof value);                                    \
+    SHAPE_MEMCPY(element, &value, sizeof value);                                                   \
   }
 #endif
 // NOLINTEND(bugprone-macro-parentheses)
