@@ -113,7 +113,7 @@ model weights {
         def load(inputs=(), keys=()):
             self.load("m.onnx", writers.onnx(
                 [writers.onnx_tensor(key, 2, [1], writers.field(9, b"x"))
-                 for key in ["m.w", *keys]],
+                 for key in dict.fromkeys(["m.w", *keys])],
                 [writers.onnx_node("Neg", ["x"], ["h"]), writers.onnx_node("Neg", ["h"], ["y"])],
                 [writers.onnx_value(name, ["n" if name == "q" else 2])
                  for name in ["x", "q", *inputs]],
