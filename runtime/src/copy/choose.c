@@ -174,6 +174,8 @@ static bool choose_transpose(shape_step *step, const shape_nest *nest, shape_dty
                                  column_costs);
   if (rows > step->inner.extent || columns > step->outer.extent) step->kind = SHAPE_KERNEL_LISTED;
   choose_strip(step, shape_nest_size(nest), item, to, from);
+  // A plane that is one tile high has no lines to come back to, and longer strips cost less.
+  if (rows == step->tile_inner) step->lanes *= 4;
   // A tile that is mostly empty is no faster than single items.
   int area = step->tile_inner * step->tile_outer;
   return area >= full * full || (area >= 8 && area >= full * full / 4);

@@ -46,9 +46,15 @@ DEFINE_MOVER(transpose_staged)
 #define BOTH(action, item, height, columns)                                                        \
   EVEN(action, item, height, columns) LISTED(action, item, height, columns)
 
+// Only the longest move takes runs of twice its length or more. This tells the compiler so.
+SHAPE_KERNEL ptrdiff_t shorter_than_two(ptrdiff_t run, ptrdiff_t bytes) {
+  return bytes < SHAPE_CACHE_LINE ? bytes + (run & (bytes - 1)) : run;
+}
+
 // Runs of exactly one vector, as between blocked layouts, get a loop of their own.
 #define DEFINE_MOVE(bytes)                                                                         \
-  MOVER(move_##bytes, copy_runs, patch.lanes = (bytes))                                            \
+  MOVER(move_##bytes, copy_runs,                                                                   \
+        (patch.lanes = (bytes), patch.run = shorter_than_two(patch.run, bytes)))                   \
   MOVER(move_just_##bytes, copy_runs, (patch.run = patch.lanes = (bytes), patch.padding = 0))
 #define FIND_MOVE(bytes)                                                                           \
   if (step->kind == SHAPE_KERNEL_RUNS && item_bytes >= (bytes))                                    \

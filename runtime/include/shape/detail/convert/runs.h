@@ -34,6 +34,12 @@ SHAPE_KERNEL void shape_copy_run(char *dst, shape_dtype to, const char *src, sha
     return;
   }
 #if SHAPE_VECTOR_BYTES
+  if (to == from && run < 2 * (ptrdiff_t)lanes) {
+    ptrdiff_t last = (run - lanes) * to_bytes;
+    shape_cast_lanes(dst, to, src, to, lanes);
+    if (last) shape_cast_lanes(dst + last, to, src + last, to, lanes);
+    return;
+  }
   shape_sweep i = shape_sweep_of(shape_skew(dst, to_bytes, lanes, run), lanes, run);
   do shape_cast_lanes(dst + i.start * to_bytes, to, src + i.start * from_bytes, from, lanes);
   while (shape_sweep_next(&i));

@@ -44,43 +44,6 @@ SHAPE_KERNEL void shape_transpose_tile(char *dst, shape_dtype to, shape_rows dst
                      tile.height * tile.run);
 }
 
-SHAPE_KERNEL void shape_transpose_plane(char *dst, shape_dtype to, const char *src,
-                                        shape_dtype from, const shape_patch *patch) {
-  const shape_tile tile = shape_tile_of(patch, from);
-  const shape_rows dst_rows = {NULL, patch->outer.dst * shape_bytes_of(to)};
-  const shape_rows src_rows = {NULL, patch->inner.src * shape_bytes_of(from)};
-  ptrdiff_t rows = patch->inner.extent, columns = patch->outer.extent;
-  ptrdiff_t dst_item = patch->run * shape_bytes_of(to), strip = patch->lanes;
-  // Aligning the first row only helps if that aligns the others.
-  ptrdiff_t top = 0, left = 0;
-  if (dst_rows.stride % (tile.height * dst_item) == 0)
-    top = -shape_skew(dst, dst_item, tile.height, rows);
-  if (src_rows.stride % SHAPE_CACHE_LINE == 0) left = -shape_skew(src, tile.item, strip, columns);
-
-  for (ptrdiff_t band = top; band < rows; band += SHAPE_BAND)
-    for (ptrdiff_t first = left; first < columns; first += strip)
-      for (ptrdiff_t row = band; row < shape_least(band + SHAPE_BAND, rows); row += tile.height)
-        for (ptrdiff_t column = first; column < shape_least(first + strip, columns);
-             column += tile.columns) {
-          ptrdiff_t i = shape_tile_start(row, tile.height, rows);
-          ptrdiff_t j = shape_tile_start(column, tile.columns, columns);
-          char *target = dst + j * dst_rows.stride + i * dst_item;
-          const char *source = src + i * src_rows.stride + j * tile.item;
-          // Otherwise each row of the tile gets a pointer of its own, and most of them spill.
-          SHAPE_HIDE(target);
-          SHAPE_HIDE(source);
-          shape_transpose_tile(target, to, dst_rows, source, from, src_rows, tile, tile.height);
-        }
-}
-
-SHAPE_KERNEL void shape_transpose(void *dst, shape_dtype to, const void *src, shape_dtype from,
-                                  const shape_patch *patch) {
-  for (ptrdiff_t n = 0; n < patch->batch.extent; n++)
-    shape_transpose_plane((char *)dst + n * patch->batch.dst * shape_bytes_of(to), to,
-                          (const char *)src + n * patch->batch.src * shape_bytes_of(from), from,
-                          patch);
-}
-
 // The piece of a loop that `start` begins: as long as `most`, less what sticks out at either end,
 // and no shorter than `least`. Gives its first step.
 SHAPE_KERNEL ptrdiff_t shape_piece(ptrdiff_t *length, ptrdiff_t start, ptrdiff_t least,
@@ -89,6 +52,58 @@ SHAPE_KERNEL ptrdiff_t shape_piece(ptrdiff_t *length, ptrdiff_t start, ptrdiff_t
   *length = shape_least(start + most, extent) - first;
   if (*length < least) *length = least;
   return first;
+}
+
+// The tiles of one height of source rows, over `width` columns from `left` on.
+SHAPE_KERNEL void shape_transpose_tiles(char *dst, shape_dtype to, shape_rows dst_rows,
+                                        const char *src, shape_dtype from, shape_rows src_rows,
+                                        shape_tile tile, int filled, ptrdiff_t left,
+                                        ptrdiff_t width) {
+  ptrdiff_t last = left + width - tile.columns;
+  for (ptrdiff_t j = left;; j = shape_least(j + tile.columns, last)) {
+    char *target = dst + j * dst_rows.stride;
+    const char *source = src + j * tile.item;
+    shape_rows rows = dst_rows;
+    if (rows.is_listed) rows.table += j;
+    // Otherwise each row of the tile gets a pointer of its own, and most of them spill.
+    SHAPE_HIDE(target);
+    SHAPE_HIDE(source);
+    shape_transpose_tile(target, to, rows, source, from, src_rows, tile, filled);
+    if (width == tile.columns || j == last) return;
+  }
+}
+
+SHAPE_KERNEL void shape_transpose_plane(char *dst, shape_dtype to, const char *src,
+                                        shape_dtype from, const shape_patch *patch) {
+  const shape_tile tile = shape_tile_of(patch, from);
+  const shape_rows dst_rows = {false, NULL, patch->outer.dst * shape_bytes_of(to)};
+  const shape_rows src_rows = {false, NULL, patch->inner.src * shape_bytes_of(from)};
+  ptrdiff_t rows = patch->inner.extent, columns = patch->outer.extent;
+  ptrdiff_t dst_item = patch->run * shape_bytes_of(to);
+  // Aligning the first row only helps if that aligns the others.
+  ptrdiff_t top = 0, left = 0;
+  if (dst_rows.stride % (tile.height * dst_item) == 0)
+    top = -shape_skew(dst, dst_item, tile.height, rows);
+  if (src_rows.stride % SHAPE_CACHE_LINE == 0)
+    left = -shape_skew(src, tile.item, SHAPE_CACHE_LINE / tile.item, columns);
+
+  for (ptrdiff_t band = top; band < rows; band += SHAPE_BAND)
+    for (ptrdiff_t strip = left, width; strip < columns; strip += patch->lanes) {
+      ptrdiff_t j = shape_piece(&width, strip, tile.columns, patch->lanes, columns);
+      for (ptrdiff_t row = band; row < shape_least(band + SHAPE_BAND, rows); row += tile.height) {
+        ptrdiff_t i = shape_tile_start(row, tile.height, rows);
+        shape_transpose_tiles(dst + i * dst_item, to, dst_rows, src + i * src_rows.stride, from,
+                              src_rows, tile, tile.height, j, width);
+      }
+    }
+}
+
+SHAPE_KERNEL void shape_transpose(void *dst, shape_dtype to, const void *src, shape_dtype from,
+                                  const shape_patch *patch) {
+  for (ptrdiff_t n = 0; n < patch->batch.extent; n++)
+    shape_transpose_plane((char *)dst + n * patch->batch.dst * shape_bytes_of(to), to,
+                          (const char *)src + n * patch->batch.src * shape_bytes_of(from), from,
+                          patch);
 }
 
 // For rows so far apart, by a power of two, that those of one tile evict each other from the
@@ -145,6 +160,24 @@ SHAPE_KERNEL shape_side shape_side_of(ptrdiff_t *table, ptrdiff_t extent, ptrdif
   return side;
 }
 
+SHAPE_KERNEL void shape_transpose_table(char *dst, shape_dtype to, const ptrdiff_t *dst_table,
+                                        ptrdiff_t columns, const char *src, shape_dtype from,
+                                        const ptrdiff_t *src_table, ptrdiff_t rows,
+                                        const shape_patch *patch) {
+  const shape_tile tile = shape_tile_of(patch, from);
+  for (ptrdiff_t strip = 0, width; strip < columns; strip += patch->lanes) {
+    ptrdiff_t j = shape_piece(&width, strip, tile.columns, patch->lanes, columns);
+    for (ptrdiff_t row = 0; row < rows; row += tile.height) {
+      ptrdiff_t i = shape_least(row, rows - tile.height);
+      ptrdiff_t filled =
+          patch->padding ? shape_least(patch->inner.extent - i, tile.height) : tile.height;
+      const shape_rows dst_rows = {true, dst_table, 0}, src_rows = {true, src_table + i, 0};
+      shape_transpose_tiles(dst + i * patch->run * shape_bytes_of(to), to, dst_rows, src, from,
+                            src_rows, tile, filled < 0 ? 0 : (int)filled, j, width);
+    }
+  }
+}
+
 // For rows that are not evenly spaced, because `inner_next` or `outer_next` lengthens a short
 // loop, or that are partly padding.
 SHAPE_KERNEL void shape_transpose_listed(void *dst, shape_dtype to, const void *src,
@@ -152,7 +185,7 @@ SHAPE_KERNEL void shape_transpose_listed(void *dst, shape_dtype to, const void *
   const shape_tile tile = shape_tile_of(patch, from);
   const shape_loop inner = patch->inner, outer = patch->outer, batch = patch->batch;
   ptrdiff_t to_bytes = shape_bytes_of(to), from_bytes = shape_bytes_of(from);
-  ptrdiff_t src_table[SHAPE_BAND], dst_table[SHAPE_BAND], strip = patch->lanes;
+  ptrdiff_t src_table[SHAPE_BAND], dst_table[SHAPE_BAND];
   const shape_side down =
       shape_side_of(src_table, inner.extent, patch->padding, inner.src * from_bytes,
                     patch->inner_next.extent, patch->inner_next.src * from_bytes, tile.height);
@@ -169,18 +202,7 @@ SHAPE_KERNEL void shape_transpose_listed(void *dst, shape_dtype to, const void *
                        left / across.group * across.group_bytes;
         const char *source = (const char *)src + n * batch.src * from_bytes + left * tile.item +
                              top / down.group * down.group_bytes;
-        for (ptrdiff_t first = 0; first < width; first += strip)
-          for (ptrdiff_t row = 0; row < height; row += tile.height)
-            for (ptrdiff_t column = first; column < shape_least(first + strip, width);
-                 column += tile.columns) {
-              ptrdiff_t i = shape_least(row, height - tile.height);
-              ptrdiff_t j = shape_least(column, width - tile.columns);
-              ptrdiff_t filled = patch->padding ? inner.extent - i : tile.height;
-              const shape_rows dst_rows = {dst_table + j, 0}, src_rows = {src_table + i, 0};
-              shape_transpose_tile(target + i * patch->run * to_bytes, to, dst_rows,
-                                   source + j * tile.item, from, src_rows, tile,
-                                   filled < 0 ? 0 : (int)shape_least(filled, tile.height));
-            }
+        shape_transpose_table(target, to, dst_table, width, source, from, src_table, height, patch);
       }
 }
 

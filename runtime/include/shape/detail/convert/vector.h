@@ -6,14 +6,15 @@
 #include <shape/detail/convert/cast.h>
 #include <shape/detail/convert/patch.h>
 
-// Where the rows of a tile lie, in bytes: at the offsets in `table` or, without one, evenly.
+// Where the rows of a tile lie, in bytes: at the offsets in `table`, or evenly.
 typedef struct shape_rows {
+  bool is_listed;
   const ptrdiff_t *table;
   ptrdiff_t stride;
 } shape_rows;
 
 SHAPE_KERNEL ptrdiff_t shape_row(shape_rows rows, int row) {
-  return rows.table ? rows.table[row] : row * rows.stride;
+  return rows.is_listed ? rows.table[row] : row * rows.stride;
 }
 
 // Whether values of a type can travel in lanes of 32 bits on their way to or from `other`.

@@ -61,12 +61,15 @@ SHAPE_KERNEL void SHAPE_V(transpose)(char *tile, const char *src, shape_rows row
     for (int round = 0; round < zips; round++) SHAPE_V(zip_round)(v + i, group, item, true);
   }
 
-  const SHAPE_V(u8) place = {SHAPE_LIST(SHAPE_WIDTH, SHAPE_FROM, 0)};
-  SHAPE_VECTOR kept =
-      (SHAPE_VECTOR)((place & (uint8_t)(height * item - 1)) < (uint8_t)(filled * item));
+  if (filled < height) {
+    const SHAPE_V(u8) place = {SHAPE_LIST(SHAPE_WIDTH, SHAPE_FROM, 0)};
+    SHAPE_VECTOR kept =
+        (SHAPE_VECTOR)((place & (uint8_t)(height * item - 1)) < (uint8_t)(filled * item));
+    SHAPE_UNROLL
+    for (int i = 0; i < count; i++) v[i] &= kept;
+  }
   SHAPE_UNROLL
-  for (ptrdiff_t i = 0; i < count; i++)
-    SHAPE_V(store)(tile + i * SHAPE_WIDTH, filled < height ? v[i] & kept : v[i]);
+  for (ptrdiff_t i = 0; i < count; i++) SHAPE_V(store)(tile + i * SHAPE_WIDTH, v[i]);
 }
 
 #endif
