@@ -30,7 +30,8 @@ class Build(harness.Case):
         source = self.write("t.c", programs.program(tensors, in_parts))
         includes = ["-I", harness.INCLUDE, "-I", harness.ROOT / "tests"]
         language = ["-x", "c++", "-std=c++11"] if "++" in compiler else ["-std=c11"]
-        self.command(compiler, *language, *harness.WARNINGS, *includes, *flags, "-c", source)
+        self.command(compiler, *language, *harness.WARNINGS, *includes, *flags, "-c", source,
+                     timeout=120)
         if runner:
             layouts = sorted((harness.ROOT / "runtime/src").glob("*.c"))
             rest = [*includes, "-static", "-ffunction-sections", "-Wl,--gc-sections",
@@ -86,6 +87,9 @@ class Native(Build):
 class Slow(Build):
     def test_optimised_sanitizers(self):
         self.check("gcc", "-O2", "-march=native", *harness.SANITIZERS)
+
+    def test_optimised_with_only_undefined_behaviour_checked(self):
+        self.check("gcc", "-O2", "-march=native", "-fsanitize=undefined")
 
     def test_optimised_sanitizers_with_clang(self):
         self.check("clang", "-O1", "-fsanitize=undefined", "-fsanitize-trap=undefined")

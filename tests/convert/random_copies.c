@@ -8,6 +8,7 @@
 
 #include <shape/detail/algebra.h>
 
+#include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -57,7 +58,13 @@ static void random_layout(shape_layout *layout, const int64_t *extents, int rank
   }
 }
 
+// The reference needs a long double that holds these.
+static bool is_too_wide(shape_dtype dtype) {
+  return LDBL_MANT_DIG < 64 && (dtype == SHAPE_I64 || dtype == SHAPE_U64);
+}
+
 static bool passes_at_each_width(trial *t, uint64_t *seed) {
+  if (is_too_wide(t->dst.dtype) || is_too_wide(t->src.dtype)) t->dst.dtype = t->src.dtype;
   bool passes = true;
   trial_start(t, seed);
   for (int width = shape_copy_width(); width >= 0; width = width > 16 ? width / 2 : width - 16) {

@@ -55,8 +55,28 @@
 #define SHAPE_VECTOR_CASTS 0
 #endif
 
+#ifdef __has_feature
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer) ||                         \
+    __has_feature(memory_sanitizer) || __has_feature(undefined_behavior_sanitizer)
+#define SHAPE_SANITIZED 1
+#endif
+#elif defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SHAPE_SANITIZED 1
+#endif
+
+// Whether constants fold. Sanitizers stop that, and forced inlining would then compile every branch
+// of every kernel for each conversion, which takes minutes.
+#if SHAPE_GNU && defined(__OPTIMIZE__) && !defined(SHAPE_SANITIZED)
+#define SHAPE_FOLDS 1
+#else
+#define SHAPE_FOLDS 0
+#endif
+
 // SHAPE_KERNEL is for functions that are only quick once their constant arguments have folded.
-#if SHAPE_GNU && defined(__OPTIMIZE__)
+// Before version 14 gcc does not say when it checks for undefined behaviour, so it is told not to.
+#if SHAPE_FOLDS && !defined(__clang__) && __GNUC__ >= 8
+#define SHAPE_KERNEL static inline __attribute__((always_inline, unused, no_sanitize("undefined")))
+#elif SHAPE_FOLDS
 #define SHAPE_KERNEL static inline __attribute__((always_inline, unused))
 #elif defined(_MSC_VER)
 #define SHAPE_KERNEL static __forceinline
@@ -66,7 +86,7 @@
 
 // SHAPE_UNROLL comes before a loop of at most 16 steps whose count folds to a constant.
 // SHAPE_HIDE makes the optimiser forget what it knows of a variable.
-#if SHAPE_VECTOR_BYTES && defined(__OPTIMIZE__)
+#if SHAPE_VECTOR_BYTES && SHAPE_FOLDS
 #ifdef __clang__
 #define SHAPE_UNROLL _Pragma("clang loop unroll(full)")
 #else
