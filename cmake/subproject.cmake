@@ -9,6 +9,9 @@ foreach(checker CLANG_TIDY CPPCHECK CPPLINT INCLUDE_WHAT_YOU_USE)
   set(CMAKE_C_${checker} "")
 endforeach()
 
+# In the other project's output folder, the program could collide with a folder called shapec.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
+
 # The program links whichever jansson was found, which may be a shared library.
 string(REGEX REPLACE "(^| )-static( |$)" " " CMAKE_EXE_LINKER_FLAGS "${CMAKE_EXE_LINKER_FLAGS}")
 get_directory_property(link_options LINK_OPTIONS)

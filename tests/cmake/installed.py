@@ -56,10 +56,21 @@ class FindPackage(projects.Project):
         self.assert_builds(expected, program="quickstart")
 
 
+class Examples(projects.Project):
+    def test_each_builds_alone(self):
+        self.install()
+        for lists in sorted(harness.ROOT.glob("examples/*/CMakeLists.txt")):
+            self.source, self.binary = lists.parent, self.dir / lists.parent.name
+            if self.source.name != "firmware":  # firmware.py has that
+                with self.subTest(self.source.name):
+                    self.configure(f"-DCMAKE_PREFIX_PATH={self.prefix}")
+                    self.assertIn("Generating", self.build())
+                    self.assert_idle()
+
+
 class PkgConfig(projects.Project):
     def setUp(self):
         super().setUp()
-        self.prefix = self.dir / "moved"  # pkg-config's users split its answers at spaces
         self.install()
         self.environment["PKG_CONFIG_PATH"] = str(next(self.prefix.rglob("pkgconfig")))
         self.edit("sizes.shape", "const SIDE = 4;")

@@ -14,6 +14,7 @@ HOSTILE = """
 set(CMAKE_C_STANDARD 99)
 set(CMAKE_UNITY_BUILD ON)
 set(BUILD_SHARED_LIBS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
 string(APPEND CMAKE_C_FLAGS " -ffast-math")
 add_compile_options(-Werror -Wunused-macros -Wswitch-enum -Wformat=2)

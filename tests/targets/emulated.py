@@ -19,9 +19,9 @@ class Emulated(toolchain.Target):
         self.use(f"{triple}-gcc", "-static")
         self.command(f"{triple}-ar", "rc", "libshape.a", *self.build_runtime("-O2"))
         self.run_program(*self.build_sample("-O2"))
-        for source in sorted(TESTS.glob("runtime/test_*.c")):
-            with self.subTest(source.name):
-                self.run_unit_tests(source)
+        for topic in "layout", "dims", "blob", "tensor", "view", "dlpack":
+            with self.subTest(topic):
+                self.run_unit_tests(TESTS / f"runtime/test_{topic}.c")
         with self.subTest("generated"):
             self.run_generated_tests(bits)
         if bits == 64:  # the reference needs a long double that holds an int64_t
