@@ -1,5 +1,7 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c import/*.c tflite/*.c)
-add_library(shapec_weights STATIC ${sources})
+add_library(shapec_weights STATIC
+  axes.c data.c format.c gguf.c npy.c reader.c safetensors.c
+  import/graph.c import/import.c import/names.c import/tree.c import/weights.c import/writer.c
+  tflite/flatbuffer.c tflite/model.c tflite/operators.c)
 target_link_libraries(shapec_weights PUBLIC shapec_support)
 
 find_path(SHAPEC_NANOPB_DIR pb_decode.h PATH_SUFFIXES nanopb)

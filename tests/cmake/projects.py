@@ -111,7 +111,7 @@ class Project(harness.Case):
         self.assertEqual(self.output(**options), expected)
 
     def assert_idle(self):
-        log = re.sub(".*Re-checking globbed.*\n", "", self.build())
+        log = self.build()
         if "Ninja" in self.generator:
             self.assertEqual(log, "ninja: no work to do.\n")
         else:
