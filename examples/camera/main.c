@@ -12,15 +12,19 @@ enum { LARGEST_SIDE = 16384 };
 
 // A number in the header and the space after it, skipping comments. -1 if there is none.
 static long read_number(FILE *file) {
-  int c = getc(file);
-  for (bool in_comment = false; c != EOF && (in_comment || c == '#' || isspace(c)); c = getc(file))
-    in_comment = c == '#' || (in_comment && c != '\n' && c != '\r');
-  long number = isdigit(c) ? 0 : -1;
-  for (; isdigit(c) && number <= LARGEST_SIDE; c = getc(file)) number = 10 * number + (c - '0');
-  return isspace(c) && number <= LARGEST_SIDE ? number : -1;
+  long number = -1;
+  bool in_comment = false;
+  for (int c; !feof(file) && !ferror(file) && (c = getc(file)) != EOF;) {
+    if (number >= 0 && isspace(c)) return number;
+    in_comment = number < 0 && (c == '#' || (in_comment && c != '\n' && c != '\r'));
+    if (in_comment || isspace(c)) continue;
+    number = (number < 0 ? 0 : 10 * number) + (c - '0');
+    if (!isdigit(c) || number > LARGEST_SIDE) break;
+  }
+  return -1;
 }
 
-// These give what went wrong, or NULL. The caller frees the frame's data.
+// Gives what went wrong, or NULL. The caller frees the frame's data.
 static const char *read_frame(camera_frame *frame, FILE *file) {
   char magic[2];
   if (fread(magic, 1, 2, file) != 2 || magic[0] != 'P' || magic[1] != '6')

@@ -31,7 +31,8 @@ class Slow(Build):
         self.check(20000, "clang", "-O2")
 
     def test_neon(self):
-        printed = self.check(3000, "aarch64-linux-gnu-gcc", "-O2", "-static", runner=["qemu-aarch64"])
+        printed = self.check(3000, "aarch64-linux-gnu-gcc", "-O2", "-static",
+                             runner=["qemu-aarch64"])
         self.assertIn("up to 16 bytes", printed)
 
     def test_big_endian(self):

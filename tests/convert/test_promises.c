@@ -32,7 +32,7 @@ static void dirty_padding_becomes_zero(void **state) {
 
 static void run_time_sides_match_axes_by_name(void **state) {
   float values[] = {1, 2, 3, 4, 5, 6}, back[6] = {0};
-  promises_any any, other;
+  promises_any any = {0}, other = {0};
   promises_fixed fixed = {{0}};
   (void)state;
   assert_int_equal(promises_any_init_const(&any, values, sizeof values, 2, 3), SHAPE_OK);
@@ -47,8 +47,8 @@ static void run_time_sides_match_axes_by_name(void **state) {
 static void refusals_write_nothing(void **state) {
   float values[] = {1, 2, 3, 4, 5, 6};
   int16_t out[8] = {0};
-  promises_any any;
-  promises_strided dst;
+  promises_any any = {0};
+  promises_strided dst = {0};
   (void)state;
   assert_int_equal(promises_any_init(&any, values, sizeof values, 2, 3), SHAPE_OK);
   assert_int_equal(promises_strided_init(&dst, out, sizeof out, 2, 3, 3, 1), SHAPE_OK);

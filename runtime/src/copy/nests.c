@@ -84,7 +84,7 @@ static int64_t add_box(cutter *c, int axis, int64_t index, int64_t end) {
     int64_t room = room_within(index, dst, room_within(index, src, end - index));
     int64_t steps = weight == 1 ? room : room / weight;
     add_loop(c, axis, weight, steps);
-    if (room != next || dst % next || src % next) return steps * weight;
+    if (!next || room != next || dst % next || src % next) return steps * weight;
     weight = next;
   }
 }

@@ -1,4 +1,4 @@
-set(SHAPEC_BENCH_SEED 1 CACHE STRING "Draws the second set of the conversion benchmark")
+set(SHAPEC_BENCH_SEED 2 CACHE STRING "Draws the second set of the conversion benchmark")
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(Threads REQUIRED)
 if(NOT SHAPEC_DNNL_LIBRARY)
@@ -38,5 +38,5 @@ target_link_libraries(bench_convert_eigen PRIVATE Eigen3::Eigen)
 add_custom_target(bench_convert
   COMMAND ${CMAKE_COMMAND} -E env OMP_NUM_THREADS=1 $<TARGET_FILE:bench_convert_program> results.tsv
   COMMAND ${SHAPEC_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/report.py results.tsv ${CMAKE_C_COMPILER}
-          ${PROJECT_SOURCE_DIR}/runtime/include ${here} ${here}/bench_convert_shapes.shapec
-  USES_TERMINAL VERBATIM)
+          "$<TARGET_PROPERTY:bench_convert_native,INCLUDE_DIRECTORIES>"
+  COMMAND_EXPAND_LISTS USES_TERMINAL VERBATIM)

@@ -67,7 +67,8 @@ def case(group: str, axes: str, extents: list[int], layouts: str, dtypes: str = 
 
 
 def first_set() -> list[Case]:
-    def activations(group: str, n: int, c: int, side: int, layouts: str, dtypes: str = "f32") -> Case:
+    def activations(group: str, n: int, c: int, side: int, layouts: str,
+                    dtypes: str = "f32") -> Case:
         return case(group, "nchw", [n, c, side, side], layouts, dtypes)
 
     def weights(o: int, i: int, side: int, layouts: str, dtypes: str = "f32") -> Case:
@@ -124,10 +125,12 @@ def draw(rng: random.Random) -> Case:
     axes = "abcde"[:rng.randint(2, 5)]
     kinds = [
         ("nchw", image, either_way("nchw", "nhwc")),
-        ("nchw", image, either_way(rng.choice(["nchw", "nhwc"]), rng.choice(["nChw8c", "nChw16c"]))),
+        ("nchw", image,
+         either_way(rng.choice(["nchw", "nhwc"]), rng.choice(["nChw8c", "nChw16c"]))),
         ("oihw", [spread(16, 700), spread(16, 700), side, side],
          "oihw " + rng.choice(["hwio", "ohwi", "OIhw8i8o", "OIhw16i16o"])),
-        ("chw", [rng.randint(2, 4), spread(100, 1200), spread(100, 2000)], either_way("chw", "hwc")),
+        ("chw", [rng.randint(2, 4), spread(100, 1200), spread(100, 2000)],
+         either_way("chw", "hwc")),
         (axes, [spread(3, 5000 // len(axes) ** 2 * 2) for _ in axes],
          axes + " " + "".join(rng.sample(axes, len(axes)))),
     ]

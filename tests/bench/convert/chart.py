@@ -36,7 +36,8 @@ def draw(version: str, rows: list[Row]) -> str:
     parts = [f'<rect width="{WIDTH}" height="{bottom + 36}" rx="8" fill="#ffffff"/>',
              text(20, 30, "Time to convert, as a multiple of memcpy's", INK,
                   ' font-size="16" font-weight="600"'),
-             text(20, 49, "One thread, geometric means, logarithmic scale. Shorter is better.", FAINT)]
+             text(20, 49, "One thread, geometric means, logarithmic scale. Shorter is better.",
+                  FAINT)]
     for i, (_, name, colour) in enumerate(series):
         parts += [f'<rect x="{LEFT + 130 * i}" y="61" width="11" height="11" fill="{colour}"/>',
                   text(LEFT + 130 * i + 16, 71, name)]

@@ -68,13 +68,18 @@ def print_targets(version: str, rows: list[Row]) -> None:
     print(f"Two threads: {ratio(rows, 'native', 'threads'):.2f} times the speed of one")
 
 
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def print_compile_cost(compiler: str, folders: list[str], count: int) -> None:
     def cost(source: Path, *flags: str) -> tuple[float, int]:
         output = Path(scratch) / "out.o"
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        before = children_seconds()
         subprocess.run([compiler, "-O2", *flags, *(f"-I{folder}" for folder in folders),
                         "-DBENCH_TABLE=table", "-c", source, "-o", output], check=True)
-        seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+        seconds = children_seconds() - before
         sizes = subprocess.run(["size", output], check=True, capture_output=True, text=True)
         return seconds, int(sizes.stdout.splitlines()[1].split()[0])
 

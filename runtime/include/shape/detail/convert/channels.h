@@ -10,10 +10,13 @@
 
 // The widest vector in which one instruction permutes items of this size.
 SHAPE_KERNEL int shape_permute_bytes(int item) {
-#ifdef SHAPE_X86_VBMI
-  if (SHAPE_VECTOR_BYTES == 64) return 64;
+#if SHAPE_VECTOR_BYTES == 64 && defined(SHAPE_X86_VBMI)
+  const int smallest = 1;
+#else
+  const int smallest = SHAPE_VECTOR_BYTES == 64 ? 2 : 4;
 #endif
-  return item >= (SHAPE_VECTOR_BYTES == 64 ? 2 : 4) ? SHAPE_VECTOR_BYTES : 16;
+  if (item < smallest) return 16;
+  return SHAPE_VECTOR_BYTES;
 }
 
 // `lanes` pixels take 32 or 64 bytes in each channel of the source.
@@ -24,9 +27,9 @@ SHAPE_KERNEL void shape_regroup_row(char *dst, shape_dtype to, const char *src, 
   int dst_step = (int)(pixel.dst / patch->run), src_step = (int)(pixel.src / patch->run);
   int item = (int)(patch->run * from_bytes);
   bool thirds = dst_step == 3 || src_step == 3;
-  int width = (int)shape_least((ptrdiff_t)patch->lanes * item,
-                               thirds ? shape_permute_bytes(item) : SHAPE_VECTOR_BYTES);
-  int depth = thirds ? SHAPE_THIRDS_DEPTH : 1, pixels = width * depth / item;
+  int width = (int)shape_least((ptrdiff_t)patch->lanes * item, SHAPE_VECTOR_BYTES);
+  if (thirds) width = (int)shape_least(width, shape_permute_bytes(item));
+  int depth = 1 + thirds * (SHAPE_THIRDS_DEPTH - 1), pixels = width * depth / item;
   int stores = dst_step > 1 ? dst_step : src_step;
   ptrdiff_t dst_item = patch->run * to_bytes, bytes = (ptrdiff_t)width * depth;
   // 3 × 43 is 1 modulo 64, so this many pixels of three items also make up the skew.

@@ -36,13 +36,12 @@ SHAPE_KERNEL bool shape_has_vector_cast(shape_dtype to, shape_dtype from) {
 #define SHAPE_V(name) SHAPE_NAME(SHAPE_WIDTH, name)
 
 // The lists f(i, n, c), f(i + 1, n, c), ... that shuffles take.
-#define SHAPE_LIST_1(f, i, n, c) f((i), n, c)
-#define SHAPE_LIST_2(f, i, n, c) f((i), n, c), f((i + 1), n, c)
-#define SHAPE_LIST_4(f, i, n, c) SHAPE_LIST_2(f, i, n, c), SHAPE_LIST_2(f, i + 2, n, c)
-#define SHAPE_LIST_8(f, i, n, c) SHAPE_LIST_4(f, i, n, c), SHAPE_LIST_4(f, i + 4, n, c)
-#define SHAPE_LIST_16(f, i, n, c) SHAPE_LIST_8(f, i, n, c), SHAPE_LIST_8(f, i + 8, n, c)
-#define SHAPE_LIST_32(f, i, n, c) SHAPE_LIST_16(f, i, n, c), SHAPE_LIST_16(f, i + 16, n, c)
-#define SHAPE_LIST_64(f, i, n, c) SHAPE_LIST_32(f, i, n, c), SHAPE_LIST_32(f, i + 32, n, c)
+#define SHAPE_LIST_2(f, i, n, c) f((i), n, c), f(((i) + 1), n, c)
+#define SHAPE_LIST_4(f, i, n, c) SHAPE_LIST_2(f, i, n, c), SHAPE_LIST_2(f, (i) + 2, n, c)
+#define SHAPE_LIST_8(f, i, n, c) SHAPE_LIST_4(f, i, n, c), SHAPE_LIST_4(f, (i) + 4, n, c)
+#define SHAPE_LIST_16(f, i, n, c) SHAPE_LIST_8(f, i, n, c), SHAPE_LIST_8(f, (i) + 8, n, c)
+#define SHAPE_LIST_32(f, i, n, c) SHAPE_LIST_16(f, i, n, c), SHAPE_LIST_16(f, (i) + 16, n, c)
+#define SHAPE_LIST_64(f, i, n, c) SHAPE_LIST_32(f, i, n, c), SHAPE_LIST_32(f, (i) + 32, n, c)
 #define SHAPE_LIST_OF(n, f, c) SHAPE_LIST_##n(f, 0, n, c)
 #define SHAPE_LIST(n, f, c) SHAPE_LIST_OF(n, f, c)
 

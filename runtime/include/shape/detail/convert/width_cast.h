@@ -43,11 +43,15 @@ SHAPE_KERNEL void SHAPE_V(store_bf16)(char *dst, SHAPE_VECTOR floats) {
 
 // On the way to a type narrower than a float, a double is first rounded to odd. For bf16 it keeps
 // 12 digits, which even the subnormal floats in its range hold exactly.
-SHAPE_KERNEL SHAPE_VECTOR SHAPE_V(load_f64)(const char *src, shape_dtype to) {
+SHAPE_KERNEL SHAPE_VECTOR SHAPE_V(load_f64)(const void *src, shape_dtype to) {
   uint64_t lost = to == SHAPE_F32 ? 0 : (UINT64_C(1) << (to == SHAPE_BF16 ? 41 : 29)) - 1;
-  SHAPE_V(double_bits) bits = *(const SHAPE_V(double_bits) *)(const void *)src;
+  SHAPE_V(double_bits) bits = *(const SHAPE_V(double_bits) *)src;
   bits = (bits | ((bits & lost) + lost)) & ~lost;
   return (SHAPE_VECTOR) __builtin_convertvector((SHAPE_V(doubles))bits, SHAPE_V(f32));
+}
+
+SHAPE_KERNEL void SHAPE_V(store_f64)(void *dst, SHAPE_VECTOR floats) {
+  *(SHAPE_V(doubles) *)dst = __builtin_convertvector((SHAPE_V(f32))floats, SHAPE_V(doubles));
 }
 
 SHAPE_KERNEL SHAPE_VECTOR SHAPE_V(load_lanes)(const char *src, shape_dtype from, shape_dtype to) {
@@ -75,8 +79,7 @@ SHAPE_KERNEL void SHAPE_V(cast)(char *dst, shape_dtype to, const char *src, shap
   else if (to == SHAPE_BF16)
     SHAPE_V(store_bf16)(dst, lanes);
   else if (to == SHAPE_F64)
-    *(SHAPE_V(doubles) *)(void *)dst =
-        __builtin_convertvector((SHAPE_V(f32))lanes, SHAPE_V(doubles));
+    SHAPE_V(store_f64)(dst, lanes);
   else if (shape_bytes_of(to) == 4)
     SHAPE_V(store)(dst, lanes);
   else
