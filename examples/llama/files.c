@@ -2,13 +2,9 @@
 #include "files.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 typedef llama_checkpoint_sizes_tensor sizes;
 
@@ -20,22 +16,14 @@ static const char *const SIZE_NAMES[] = {"DIM",      "HIDDEN",     "LAYERS", "HE
 enum { SIZE_COUNT = LLAMA_CHECKPOINT_SIZES_TENSOR_COUNT, VOCABULARY_FIELD = 5 };
 
 const void *files_map(const char *path, size_t *bytes) {
-  const char *problem = NULL;
-  void *memory = NULL;
-  struct stat status;
-  const int file = open(path, O_RDONLY);
-  if (file < 0 || fstat(file, &status) != 0) {
-    problem = strerror(errno);
-  } else if (!S_ISREG(status.st_mode) || status.st_size == 0) {
-    problem = "is empty or is not a regular file";
-  } else {
-    *bytes = (size_t)status.st_size;
-    memory = mmap(NULL, *bytes, PROT_READ, MAP_PRIVATE, file, 0);
-    if (memory == MAP_FAILED) problem = strerror(errno);
-  }
-  if (file >= 0) close(file);
-  if (problem) fprintf(stderr, "llama: %s: %s\n", path, problem);
-  return problem ? NULL : memory;
+  shape_file file = {0};
+  const shape_status status = shape_file_open(&file, path);
+  const char *problem = status == SHAPE_IO_ERROR ? strerror(errno)
+                        : status != SHAPE_OK     ? shape_status_text(status)
+                                                 : "is empty";
+  if (!file.data) fprintf(stderr, "llama: %s: %s\n", path, problem);
+  *bytes = file.bytes;
+  return file.data;
 }
 
 // As the option that builds the program for them.

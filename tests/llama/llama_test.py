@@ -7,7 +7,7 @@ import struct
 
 import numpy as np
 
-from harness import DATA, INCLUDE, ROOT, SANITIZERS, WARNINGS, Case, main, needs_data
+from harness import DATA, INCLUDE, LIBSHAPE, ROOT, SANITIZERS, WARNINGS, Case, main, needs_data
 
 EXAMPLE = ROOT / "examples" / "llama"
 FIELDS = ["DIM", "HIDDEN", "LAYERS", "HEADS", "KV_HEADS", "VOCABULARY", "CONTEXT"]
@@ -76,7 +76,7 @@ class Llama(Case):
         self.shapec(EXAMPLE / "llama.shape", "-o", "llama.shape.h", *defines)
         parts = [EXAMPLE / f"{name}.c" for name in ("files", "tokenizer", "transformer")]
         self.command("gcc", "-std=c11", "-D_POSIX_C_SOURCE=200809L", *WARNINGS, *flags, "-I.",
-                     "-I", INCLUDE, "-I", EXAMPLE, entry, *parts, "-lm", "-o", "llama")
+                     "-I", INCLUDE, "-I", EXAMPLE, entry, *parts, LIBSHAPE, "-lm", "-o", "llama")
 
     def trace(self, *arguments):
         table = np.loadtxt(io.StringIO(self.command("./llama", *arguments).stdout))
@@ -137,8 +137,8 @@ class Llama(Case):
             self.assertEqual(options, [";".join(f"{name}={value}" for name, value in s.items())
                                        for s in (STORIES, sizes)])
         self.assertIn("absent: No such file", self.refusal("absent", "words.bin"))
-        for path in (self.dir, self.write("empty", "")):
-            self.assertIn("is empty or is not a regular file", self.refusal(path, "words.bin"))
+        for path, reason in [(self.dir, "Is a directory"), (self.write("empty", ""), "is empty")]:
+            self.assertIn(reason, self.refusal(path, "words.bin"))
 
     def test_prompts_vocabularies_and_arguments(self):
         self.build(EXAMPLE / "main.c", GROUPED, *SANITIZERS)

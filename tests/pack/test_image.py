@@ -95,6 +95,12 @@ class Functions(PackCase):
           assert(!m && !file.data);
           shape_file_close(&file);
           shape_file_close(NULL);
+          assert(shape_file_open(&file, "empty") == SHAPE_OK && !file.data && !file.bytes);
+          assert(shape_file_open(&file, "sample.shape") == SHAPE_OK);
+          assert(shape_file_open(&file, "absent") == SHAPE_IO_ERROR && errno == ENOENT);
+          assert(shape_file_open(&file, NULL) == SHAPE_BAD_ARGUMENT);
+          assert(memcmp((const char *)file.data + file.bytes - 3, "\n}\n", 3) == 0);
+          shape_file_close(&file);
 
           assert(sample_sample_map(&m, &file, "sample.image") == SHAPE_OK && file.bytes == 640);
           assert(shape_image_verify(file.data, file.bytes) == SHAPE_OK);

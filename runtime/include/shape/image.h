@@ -7,7 +7,7 @@
 
 SHAPE_BEGIN_C
 
-// A file that `_map` has mapped read-only.
+// A file that `_map` or shape_file_open has mapped read-only.
 typedef struct shape_file {
   const void *data; // the whole file
   size_t bytes;
@@ -21,7 +21,10 @@ typedef struct shape_file {
 shape_status shape_image_verify(const void *image, size_t bytes);
 
 #if __STDC_HOSTED__
-// Ends the life of the model that was mapped, and zeroes `file`. It may be zero already, or NULL.
+// Maps any regular file, at the start of a page. An empty one gives NULL and 0 bytes.
+shape_status shape_file_open(shape_file *file, const char *path);
+
+// Ends the life of all that lies in the file, and zeroes `file`. It may be zero already, or NULL.
 void shape_file_close(shape_file *file);
 #endif
 

@@ -1,4 +1,4 @@
-// Maps an image read-only. The system aligns a mapping only to a page, so for a larger alignment
+// Maps a file read-only. The system aligns a mapping only to a page, so for a larger alignment
 // a range with room to spare is reserved, and the file is mapped at the aligned address inside it.
 #include "../posix.h"
 
@@ -20,11 +20,7 @@ SHAPE_INLINE void *round_up(void *address, uint32_t align) {
   return (char *)address + ((0 - (uintptr_t)address) & (align - 1));
 }
 
-// No system maps an empty file, which is an image cut before its first byte.
-SHAPE_INLINE shape_status check_size(uint64_t bytes) {
-  return bytes == 0 ? SHAPE_IMAGE_CUT : bytes > PTRDIFF_MAX ? SHAPE_OVERFLOW : SHAPE_OK;
-}
-
+// Each system has a map_path, which takes a zeroed `file` and leaves it so for an empty one.
 #if SHAPE_POSIX
 static void unmap(const shape_file *file) {
   munmap(file->detail.start, file->detail.bytes);
@@ -37,8 +33,8 @@ static shape_status map_descriptor(shape_file *file, int descriptor, uint32_t al
     errno = S_ISDIR(about.st_mode) ? EISDIR : ENODEV;
     return SHAPE_IO_ERROR;
   }
-  shape_status status = check_size((uint64_t)about.st_size);
-  if (status) return status;
+  if ((uint64_t)about.st_size > PTRDIFF_MAX) return SHAPE_OVERFLOW;
+  if (about.st_size == 0) return SHAPE_OK;
 
   size_t bytes = (size_t)about.st_size, spare = (long)align > sysconf(_SC_PAGESIZE) ? align : 0;
   void *start =
@@ -99,13 +95,13 @@ static void *map_view(HANDLE mapping, size_t bytes, uint32_t align) {
 static shape_status map_handle(shape_file *file, HANDLE handle, uint32_t align) {
   LARGE_INTEGER size;
   if (!GetFileSizeEx(handle, &size)) return fail_with_errno();
-  shape_status status = check_size((uint64_t)size.QuadPart);
-  if (status) return status;
+  if ((uint64_t)size.QuadPart > PTRDIFF_MAX) return SHAPE_OVERFLOW;
+  if (size.QuadPart == 0) return SHAPE_OK;
   HANDLE mapping = CreateFileMappingA(handle, NULL, PAGE_READONLY, 0, 0, NULL);
   if (!mapping) return fail_with_errno();
   size_t bytes = (size_t)size.QuadPart;
   void *view = map_view(mapping, bytes, align);
-  status = view ? SHAPE_OK : fail_with_errno();
+  shape_status status = view ? SHAPE_OK : fail_with_errno();
   CloseHandle(mapping);
   if (view) *file = (shape_file){view, bytes, {view, bytes}};
   return status;
@@ -130,6 +126,14 @@ static shape_status map_path(shape_file *file, const char *path, uint32_t align)
   return SHAPE_UNSUPPORTED;
 }
 #endif
+
+shape_status shape_file_open(shape_file *file, const char *path) {
+  if (!file || !path) return SHAPE_BAD_ARGUMENT;
+  shape_file mapped = {0};
+  shape_status status = map_path(&mapped, path, 1);
+  if (!status) *file = mapped;
+  return status;
+}
 
 void shape_file_close(shape_file *file) {
   if (!file || !file->detail.start) return;
