@@ -83,6 +83,13 @@ class Native(Build):
         needed = set(self.command("nm", "-u", "t.o").stdout.split()) - {"U"}
         self.assertLessEqual(needed, {"memcpy", "memset"})
 
+    def test_shares_of_static_tensors_draw_no_warning(self):
+        self.generate("t", programs.shape_source([("f32[a: 9] block(a: 2)", "f32[a: 9]")]))
+        self.compile('#include "t.shape.h"\nt_d0 dst;\nt_s0 src;\n'
+                     "int main(int parts, char **words) {\n"
+                     "  t_k0_part(&dst, &src, **words, parts);\n}\n",
+                     "-O3", "-DSHAPE_VECTOR_BYTES=0")
+
 
 class Slow(Build):
     def test_optimised_sanitizers(self):

@@ -208,48 +208,56 @@ static void choose_runs(shape_step *step, const shape_nest *nest, shape_dtype to
   if (crosses && step->inner.extent > tile) step->tile_inner = tile;
 }
 
-// Gives the step's last pixel to a nest of its own.
-static bool peel_last_pixel(shape_step *step, shape_nest *nest, shape_dtype to, shape_dtype from,
-                            shape_step_visitor *visit, void *context) {
-  shape_plan_loop *pixels = &nest->loop[find_loop(nest, true, step->outer.dst)];
-  int64_t last = pixels->extent = --step->outer.extent;
-  if (!visit(context, step, nest)) return false;
-  nest->dst_start += last * pixels->dst;
-  nest->src_start += last * pixels->src;
+// Narrows a nest to the one pixel that follows those of its loop `pixels`.
+static void keep_next_pixel(shape_nest *nest, shape_plan_loop *pixels) {
+  nest->dst_start += pixels->extent * pixels->dst;
+  nest->src_start += pixels->extent * pixels->src;
   pixels->extent = 1;
   shape_nest_simplify(nest);
-  choose_runs(step, nest, to, from);
-  step->batch = take_loop(&step->around, 0);
-  return visit(context, step, nest);
 }
 
-// For padding that no kernel writes along with its elements.
-static bool part_from_padding(shape_nest *nest, shape_dtype to, shape_dtype from,
-                              shape_step_visitor *visit, void *context) {
-  shape_nest zeros;
-  shape_nest_copy(&zeros, nest);
-  zeros.zero = true;
-  zeros.dst_start += nest->loop[0].extent;
-  zeros.loop[0].extent = nest->padding;
-  zeros.src_start = zeros.padding = nest->padding = 0;
-  for (int i = 0; i < zeros.count; i++) zeros.loop[i].src = 0;
+// False if no kernel writes the nest's padding along with its elements.
+static bool choose_step(shape_step *step, const shape_nest *nest, shape_dtype to,
+                        shape_dtype from) {
+  bool in_vectors =
+      !nest->zero &&
+      ((has_run(nest) && !nest->padding && choose_regroup(step, nest, from, true)) ||
+       choose_regroup(step, nest, from, false) || choose_transpose(step, nest, to, from));
+  if (!in_vectors) choose_runs(step, nest, to, from);
+  step->batch = take_loop(&step->around, 0);
+  return in_vectors || !nest->padding || has_run(nest);
+}
+
+// Moves a nest's padding to a nest of its own.
+static void part_from_padding(shape_nest *nest, shape_nest *zeros) {
+  shape_nest_copy(zeros, nest);
+  zeros->zero = true;
+  zeros->dst_start += nest->loop[0].extent;
+  zeros->loop[0].extent = nest->padding;
+  zeros->src_start = zeros->padding = nest->padding = 0;
+  for (int i = 0; i < zeros->count; i++) zeros->loop[i].src = 0;
   shape_nest_simplify(nest);
-  shape_nest_simplify(&zeros);
-  return shape_plan_steps(nest, to, from, visit, context) &&
-         shape_plan_steps(&zeros, to, from, visit, context);
+  shape_nest_simplify(zeros);
 }
 
 bool shape_plan_steps(shape_nest *nest, shape_dtype to, shape_dtype from, shape_step_visitor *visit,
                       void *context) {
   shape_step step;
-  bool in_vectors =
-      !nest->zero &&
-      ((has_run(nest) && !nest->padding && choose_regroup(&step, nest, from, true)) ||
-       choose_regroup(&step, nest, from, false) || choose_transpose(&step, nest, to, from));
-  if (!in_vectors && nest->padding && !has_run(nest))
-    return part_from_padding(nest, to, from, visit, context);
-  if (!in_vectors) choose_runs(&step, nest, to, from);
-  step.batch = take_loop(&step.around, 0);
-  if (drops_channels(&step)) return peel_last_pixel(&step, nest, to, from, visit, context);
-  return visit(context, &step, nest);
+  shape_nest zeros;
+  bool is_whole = choose_step(&step, nest, to, from);
+  if (!is_whole) {
+    part_from_padding(nest, &zeros);
+    choose_step(&step, nest, to, from);
+  }
+  // The last pixel of the source may end before the channels that are dropped.
+  if (drops_channels(&step)) {
+    shape_plan_loop *pixels = &nest->loop[find_loop(nest, true, step.outer.dst)];
+    pixels->extent = --step.outer.extent;
+    if (!visit(context, &step, nest)) return false;
+    keep_next_pixel(nest, pixels);
+    choose_runs(&step, nest, to, from);
+    step.batch = take_loop(&step.around, 0);
+  }
+  if (!visit(context, &step, nest)) return false;
+  return is_whole || (choose_step(&step, &zeros, to, from) && visit(context, &step, &zeros));
 }

@@ -57,6 +57,9 @@ SHAPE_KERNEL void shape_copy_runs(void *dst, shape_dtype to, const void *src, sh
   const shape_loop inner = patch->inner, outer = patch->outer, batch = patch->batch;
   ptrdiff_t to_bytes = shape_bytes_of(to), from_bytes = shape_bytes_of(from);
   ptrdiff_t tile = patch->tile_inner > 1 ? patch->tile_inner : inner.extent;
+  // gcc cannot bound a thread's share, and warns of overruns if it knows the tensors' sizes.
+  SHAPE_HIDE(dst);
+  SHAPE_HIDE(src);
   for (ptrdiff_t n = 0; n < batch.extent; n++)
     for (ptrdiff_t first = 0; first < inner.extent; first += tile)
       for (ptrdiff_t j = 0; j < outer.extent; j++) {
@@ -75,6 +78,7 @@ SHAPE_KERNEL void shape_copy_runs(void *dst, shape_dtype to, const void *src, sh
 SHAPE_KERNEL void shape_zero_runs(void *dst, shape_dtype to, const shape_patch *patch) {
   const shape_loop inner = patch->inner, outer = patch->outer, batch = patch->batch;
   ptrdiff_t bytes = shape_bytes_of(to);
+  SHAPE_HIDE(dst);
   for (ptrdiff_t n = 0; n < batch.extent; n++)
     for (ptrdiff_t j = 0; j < outer.extent; j++)
       for (ptrdiff_t i = 0; i < inner.extent; i++)

@@ -84,17 +84,19 @@
 #define SHAPE_KERNEL SHAPE_FUNCTION
 #endif
 
-// SHAPE_UNROLL comes before a loop of at most 16 steps whose count folds to a constant.
-// SHAPE_HIDE makes the optimiser forget what it knows of a variable.
-#if SHAPE_VECTOR_BYTES && SHAPE_FOLDS
-#ifdef __clang__
+// Comes before a loop of at most 16 steps whose count folds to a constant.
+#if !SHAPE_VECTOR_BYTES || !SHAPE_FOLDS
+#define SHAPE_UNROLL
+#elif defined(__clang__)
 #define SHAPE_UNROLL _Pragma("clang loop unroll(full)")
 #else
 #define SHAPE_UNROLL _Pragma("GCC unroll 16")
 #endif
+
+// Makes the optimiser forget what it knows of a variable.
+#if SHAPE_FOLDS && !defined(__CUDACC__)
 #define SHAPE_HIDE(variable) __asm__("" : "+r"(variable))
 #else
-#define SHAPE_UNROLL
 #define SHAPE_HIDE(variable) ((void)0)
 #endif
 
