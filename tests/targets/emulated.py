@@ -24,7 +24,7 @@ class Emulated(toolchain.Target):
                 self.run_unit_tests(TESTS / f"runtime/test_{topic}.c")
         with self.subTest("generated"):
             self.run_generated_tests(bits)
-        if bits == 64:  # the reference needs a long double that holds an int64_t
+        with self.subTest("copies"):
             names = "random_copies", "reference", "trial"
             self.run_program("-O1", "-I", harness.ROOT / "runtime/src",
                              *(TESTS / f"convert/{name}.c" for name in names), arguments=["1000"])

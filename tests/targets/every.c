@@ -77,6 +77,21 @@ static int check_conversions(const every_square *square) {
   return 0;
 }
 
+// On a 32-bit target, these casts are calls into the compiler's own library.
+static int check_long_casts(void) {
+  static every_reals reals = {{1e30F, -1e30F, -2.5F, 1e18F}};
+  every_longs longs;
+  every_to_longs(&longs, &reals);
+  EXPECT(longs.data[0] == INT64_MAX && longs.data[1] == INT64_MIN);
+  EXPECT(longs.data[2] == -2 && longs.data[3] == 999999984306749440);
+
+  // Just above a tie, which a detour through double would round down.
+  longs.data[0] = (INT64_C(1) << 60) + (INT64_C(1) << 36) + 1;
+  every_to_reals(&reals, &longs);
+  EXPECT((int64_t)reals.data[0] == (INT64_C(1) << 60) + (INT64_C(1) << 37));
+  return 0;
+}
+
 static int check_blobs(every_mixed *mixed) {
   static every_trained trained;
   *every_trained_diff_at(&trained, 3) = 4;
@@ -129,6 +144,7 @@ int main(void) {
   if (!line) line = check_views(&scratch, &square);
   if (!line) line = check_arena();
   if (!line) line = check_conversions(&square);
+  if (!line) line = check_long_casts();
   if (!line) line = check_weights(every_dense_packed);
   if (!line) line = check_images();
   return line ? line : check_blobs(&mixed);
