@@ -29,7 +29,7 @@ bool emit_depfile(text *out, const program *file, const char *target, const char
   // An empty rule for each import lets Make go on once the file is deleted.
   for (size_t i = 1; i < file->visible.count; i++) {
     add_path(out, file->visible.items[i]->path);
-    text_add(out, ":\n");
+    text_add(out, ": \n"); // CMake 3.21 and 3.22 refuse a rule that ends at its colon
   }
   if (!ok) *problem = "a depfile cannot hold a path with a line break or a backslash at its end";
   return ok;
