@@ -20,6 +20,8 @@ install(FILES cmake/installed-runtime.cmake DESTINATION ${sources_dir} RENAME CM
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 
 install(EXPORT shapec NAMESPACE shapec:: FILE shapec-targets.cmake DESTINATION ${package_dir})
+file(RELATIVE_PATH up_to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/cmake/shapec
+  ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_package_config_file(cmake/shapec-config.cmake.in package/shapec-config.cmake
   INSTALL_DESTINATION ${package_dir} NO_SET_AND_CHECK_MACRO
   PATH_VARS CMAKE_INSTALL_BINDIR CMAKE_INSTALL_INCLUDEDIR sources_dir)

@@ -23,6 +23,15 @@ class FindPackage(projects.Project):
             for origin in harness.ROOT, harness.BUILD, self.dir:
                 self.assertNotIn(str(origin), path.read_text(), path)
 
+    def test_found_through_a_linked_library_folder(self):
+        self.install()
+        libraries = next(self.prefix.glob("lib*"))
+        self.prefix = self.dir / "root"
+        self.prefix.mkdir()
+        (self.prefix / libraries.name).symlink_to(libraries)
+        self.lay_out(projects.APP)
+        self.assert_builds()
+
     def test_moved_tool(self):
         tool = shutil.copy(harness.SHAPEC, self.dir / "elsewhere")
         expected = self.generate("net", projects.NET)
