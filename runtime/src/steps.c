@@ -95,7 +95,7 @@ shape_status shape_layout_collapse(shape_layout *layout, int first, int count, i
 }
 
 shape_status shape_layout_split(shape_layout *layout, int axis, const int64_t *extents, int count) {
-  int64_t product, strides[SHAPE_MAX_RANK];
+  int64_t product, sizes[SHAPE_MAX_RANK], strides[SHAPE_MAX_RANK];
   shape_status status = check_plain_axis(layout, axis);
   if (!status) status = shape_count(extents, count, &product);
   if (status) return status;
@@ -104,12 +104,13 @@ shape_status shape_layout_split(shape_layout *layout, int axis, const int64_t *e
   int64_t stride = layout->stride[axis];
   for (int i = count - 1; i >= 0; i--) {
     if (stride < 0) return SHAPE_OVERFLOW;
+    sizes[i] = extents[i]; // they may be the layout's own, which are about to move
     strides[i] = stride;
     if (extents[i]) stride = shape_checked_multiply(stride, extents[i]);
   }
   splice_axes(layout, axis, 1, count);
   for (int i = 0; i < count; i++) {
-    layout->extent[axis + i] = extents[i];
+    layout->extent[axis + i] = sizes[i];
     layout->stride[axis + i] = strides[i];
   }
   return SHAPE_OK;

@@ -1,13 +1,19 @@
 // View steps on a shape_tensor: the steps of steps.c, and the pointer moved to the new start.
 //
-// A step touches no element and never leaves the memory of its source, so it checks only what
-// keeps it inside the layout's own arrays.
+// A step touches no element and never leaves the memory of its source, so it checks only the
+// layout's fields one by one. All of shape_tensor_check would cost firmware too much flash.
 #include <shape/detail/algebra.h>
 #include <shape/view.h>
 
 static shape_status check_source(const shape_tensor *tensor) {
   if (!tensor || (unsigned)tensor->layout.block_count > SHAPE_MAX_BLOCKS) return SHAPE_BAD_ARGUMENT;
-  return shape_extents_check(tensor->layout.extent, tensor->layout.rank);
+  const shape_layout *layout = &tensor->layout;
+  for (int i = 0; i < layout->block_count; i++) {
+    if (layout->block[i].size < 1) return SHAPE_BAD_ARGUMENT;
+    if (layout->block[i].stride < 0) return SHAPE_NEGATIVE;
+  }
+  shape_status status = shape_extents_check(layout->extent, layout->rank);
+  return status ? status : shape_extents_check(layout->stride, layout->rank);
 }
 
 // The pointer of an empty tensor may be NULL, to which not even 0 can be added.

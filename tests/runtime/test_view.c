@@ -240,6 +240,26 @@ TEST(bad_steps_are_told_apart) {
   assert_refused(t, shape_view_at(&t, 0, 0), SHAPE_BAD_RANK);
 }
 
+TEST(steps_refuse_a_layout_filled_in_wrongly) {
+  shape_tensor t = dense(LIST(4, 6));
+  t.layout.stride[0] = -6;
+  assert_refused(t, shape_view_at(&t, 0, 2), SHAPE_NEGATIVE);
+  assert_refused(t, shape_view_every(&t, 0, 2), SHAPE_NEGATIVE);
+  assert_refused(t, shape_view_collapse(&t, 0, 2), SHAPE_NEGATIVE);
+  t = blocked(7);
+  t.layout.block[0].stride = -1;
+  assert_refused(t, shape_view_at(&t, 0, 2), SHAPE_NEGATIVE);
+  t.layout.block[0].size = 0;
+  assert_refused(t, shape_view_at(&t, 0, 2), SHAPE_BAD_ARGUMENT);
+}
+
+TEST(split_may_take_the_tensors_own_extents) {
+  shape_tensor t = dense(LIST(6, 2, 3));
+  assert_ok(shape_view_split(&t, 0, t.layout.extent + 1, 2));
+  assert_values(t.layout.extent, 2, 3, 2, 3);
+  assert_values(t.layout.stride, 18, 6, 3, 1);
+}
+
 TEST(collapse_needs_one_stride) {
   shape_tensor t = dense(LIST(4, 6)), row;
   assert_ok(shape_view_every(&t, 1, 2));
@@ -269,6 +289,8 @@ int main(void) {
       cmocka_unit_test(runs_are_as_long_as_the_layout_allows),
       cmocka_unit_test(an_empty_view_stays_put_and_has_no_runs),
       cmocka_unit_test(bad_steps_are_told_apart),
+      cmocka_unit_test(steps_refuse_a_layout_filled_in_wrongly),
+      cmocka_unit_test(split_may_take_the_tensors_own_extents),
       cmocka_unit_test(collapse_needs_one_stride),
       cmocka_unit_test(a_blocked_axis_cannot_be_cut),
   };
