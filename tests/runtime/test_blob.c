@@ -115,6 +115,17 @@ TEST(an_index_equal_to_its_extent_is_refused) {
   shape_blob_free(&blob);
 }
 
+TEST(an_unknown_part_is_refused) {
+  shape_blob blob = {0};
+  shape_tensor t = {0};
+  float *element = NULL;
+  assert_ok(shape_blob_reshape(&blob, LIST(2)));
+  assert_refused(t, shape_blob_tensor(&blob, (shape_blob_part)2, &t), SHAPE_BAD_ARGUMENT);
+  assert_refused(element, shape_blob_at(&blob, (shape_blob_part)2, LIST(0), &element),
+                 SHAPE_BAD_ARGUMENT);
+  shape_blob_free(&blob);
+}
+
 TEST(reshape_reuses_capacity_and_fills_with_zeros) {
   heap h = {0};
   shape_blob blob = numbered(&h, LIST(4, 6)), larger = {0};
@@ -274,6 +285,7 @@ int main(void) {
       cmocka_unit_test(an_empty_blob_cannot_be_touched),
       cmocka_unit_test(extents_and_counts),
       cmocka_unit_test(an_index_equal_to_its_extent_is_refused),
+      cmocka_unit_test(an_unknown_part_is_refused),
       cmocka_unit_test(reshape_reuses_capacity_and_fills_with_zeros),
       cmocka_unit_test(a_failed_reshape_changes_nothing),
       cmocka_unit_test(a_view_of_a_view_keeps_its_base),

@@ -9,6 +9,10 @@ static bool has_shape(const shape_blob *blob) {
   return blob->dims.rank > 0 || blob->count > 0;
 }
 
+static bool is_part(shape_blob_part part) {
+  return part == SHAPE_BLOB_DATA || part == SHAPE_BLOB_DIFF;
+}
+
 shape_blob shape_blob_from(float *data, float *diff, const int64_t *extents, int rank) {
   shape_blob view = {.data = data, .diff = diff};
   shape_dims_init(&view.dims, extents, rank);
@@ -43,7 +47,7 @@ shape_status shape_blob_item(shape_blob *view, const shape_blob *blob, int64_t i
 }
 
 shape_status shape_blob_tensor(const shape_blob *blob, shape_blob_part part, shape_tensor *tensor) {
-  if (!blob) return SHAPE_BAD_ARGUMENT;
+  if (!blob || !is_part(part)) return SHAPE_BAD_ARGUMENT;
   if (!has_shape(blob)) return SHAPE_EMPTY;
   return shape_tensor_init(tensor, shape_blob_floats(blob, part), SIZE_MAX, SHAPE_F32,
                            blob->dims.dim, blob->dims.rank);
@@ -93,7 +97,7 @@ shape_status shape_blob_offset(const shape_blob *blob, const int64_t *indices, i
 
 shape_status shape_blob_at_offset(const shape_blob *blob, shape_blob_part part, int64_t offset,
                                   float **element) {
-  if (!blob || !element) return SHAPE_BAD_ARGUMENT;
+  if (!blob || !element || !is_part(part)) return SHAPE_BAD_ARGUMENT;
   if (blob->count == 0) return SHAPE_EMPTY;
   if (offset < 0 || offset >= blob->count) return SHAPE_OUT_OF_RANGE;
   *element = shape_blob_floats(blob, part) + offset;
