@@ -1,15 +1,7 @@
 // The new file is written beside its target, under a name that nothing else has, and then renamed
 // over it. On POSIX systems the target keeps its permissions, a link stays a link, and a pipe or a
 // device is written directly.
-#if defined(__unix__) || defined(__APPLE__)
-#define SHAPE_POSIX 1
-#undef _XOPEN_SOURCE
-#define _XOPEN_SOURCE 700
-#undef _FILE_OFFSET_BITS
-#define _FILE_OFFSET_BITS 64
-#else
-#define SHAPE_POSIX 0
-#endif
+#include "posix.h"
 
 #include "replace.h"
 
