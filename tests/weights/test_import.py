@@ -146,6 +146,13 @@ model weights {
         tensors = [writers.onnx_tensor(f"w{i}", 1, [0], b"") for i in range(100000)]
         self.assert_refused("m.onnx", writers.onnx(tensors), "100001 declarations")
 
+    def test_more_tokens_than_a_shape_file_holds(self):
+        # Each line has 53 tokens.
+        line = writers.onnx_tensor("w00000", 1, [0] * 12, b"")
+        graph = b"".join(writers.field(5, line.replace(b"w00000", b"w%05d" % i))
+                         for i in range(76000))
+        self.assert_refused("m.onnx", writers.onnx(more=graph), "more tokens")
+
 
 if __name__ == "__main__":
     harness.main()

@@ -2,6 +2,7 @@
 // the weights. What the compiler would refuse for its size is refused here instead.
 #include "weights/import/import.h"
 
+#include "lexer.h"
 #include "support/language_limits.h"
 #include "support/output.h"
 #include "weights/format.h"
@@ -60,6 +61,29 @@ static void write_opening(text *out, weight_file *file) {
     text_format(out, "// - %s\n", file->extras.items[i]);
 }
 
+// A token has at least a byte, so most files need no counting.
+static bool has_too_many_tokens(const text *whole) {
+  if (whole->length <= LIMIT_TOKENS) return false;
+  pool memory = {0};
+  size_t budget = LIMIT_TOKENS;
+  const source file = {.path = "", .bytes = whole->bytes, .length = whole->length};
+  bool is_refused = lexer_scan(&memory, &file, &budget)->kind == TOKEN_INVALID;
+  pool_free(&memory);
+  return is_refused;
+}
+
+static bool check_size(const import_writer *writer, const text *whole) {
+  weight_file *file = writer->file;
+  if (writer->declaration_count > LIMIT_DECLARATIONS)
+    return format_fail(file, "it needs %zu declarations; a .shape file's limit is %d",
+                       writer->declaration_count, LIMIT_DECLARATIONS);
+  if (whole->length > LIMIT_SOURCE_BYTES)
+    return format_fail(file, "it needs %zu bytes of source; a .shape file's limit is %d",
+                       whole->length, LIMIT_SOURCE_BYTES);
+  return !has_too_many_tokens(whole) ||
+         format_fail(file, "it needs more tokens than a .shape file's limit of %d", LIMIT_TOKENS);
+}
+
 const char *import_text(weight_file *file, const char *output_path) {
   if (!check_weights(file)) return NULL;
   import_writer writer = {.file = file, .memory = &file->memory, .names.memory = &file->memory};
@@ -74,21 +98,16 @@ const char *import_text(weight_file *file, const char *output_path) {
   write_opening(&whole, file);
   text_add_bytes(&whole, writer.out.bytes, writer.out.length);
   text_free(&writer.out);
-  if (writer.declaration_count > LIMIT_DECLARATIONS)
-    format_fail(file, "it needs %zu declarations; a .shape file's limit is %d",
-                writer.declaration_count, LIMIT_DECLARATIONS);
-  if (whole.length > LIMIT_SOURCE_BYTES)
-    format_fail(file, "it needs %zu bytes of source; a .shape file's limit is %d", whole.length,
-                LIMIT_SOURCE_BYTES);
-  const char *source = text_finish(&whole, &file->memory);
-  return file->error ? NULL : source;
+  bool fits = check_size(&writer, &whole);
+  const char *result = text_finish(&whole, &file->memory);
+  return fits ? result : NULL;
 }
 
 bool import_command(const char *weights_path, const char *output_path) {
   weight_file file;
   if (!weight_file_open(&file, weights_path)) return false;
-  const char *source = import_text(&file, output_path);
-  bool ok = source ? output_write(output_path, source, strlen(source)) : weight_file_report(&file);
+  const char *result = import_text(&file, output_path);
+  bool ok = result ? output_write(output_path, result, strlen(result)) : weight_file_report(&file);
   for (size_t i = 0; ok && i < file.omissions.count; i++)
     fprintf(stderr, "%s: note: left out %s\n", file.path, file.omissions.items[i]);
   weight_file_close(&file);
