@@ -28,13 +28,8 @@ class Import(ImportCase):
         self.assertEqual(self.source(["embed", *keys]), """\
 // Imported from "m.safetensors" (safetensors).
 
-model q {
-  weight : u8[i: 1];
-}
-
-model o {
-  weight : u8[i: 1];
-}
+model q { weight : u8[i: 1]; }
+model o { weight : u8[i: 1]; }
 
 model attn {
   q : q;

@@ -170,6 +170,12 @@ class Graph(ImportCase):
             chosen=(3, 4), y=(4, 4)))
         self.assert_compiles()
 
+    def test_a_step_takes_no_name_from_a_member(self):
+        nodes = [onnx_node("Relu", ["x"], ["relu"]), onnx_node("Relu", ["relu"], ["relu_0"])]
+        self.load("m.onnx", onnx(nodes=nodes, inputs=values("x"), values=values("relu", "relu_0")))
+        self.assertEqual(list(self.lifetimes()), ["x", "relu", "relu_0"])
+        self.assert_compiles("int steps[] = {NET_ACTIVATIONS_STEP_RELU_0};")
+
     def test_no_arena_without_every_shape(self):
         nodes = [onnx_node("Relu", ["x"], ["h"]), onnx_node("Relu", ["h"], ["y"])]
         source = self.load("m.onnx", onnx(nodes=nodes, inputs=values("x"), outputs=values("y")))

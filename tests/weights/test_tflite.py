@@ -34,6 +34,13 @@ class Tflite(ImportCase):
             "x.zero_point": ("i64", [1], struct.pack("<q", 7))})
         self.assertIn("a_w_zero_point :", source)
 
+    def test_an_activation_has_one_name_in_the_arena_and_in_the_weights(self):
+        tensors = [tensor("x", 9, [1]), tensor("a/relu;bias", 9, [1], 1, [2], [0]),
+                   tensor("a/relu;sum", 9, [1], 0, [4], [0])]
+        self.load("m.tflite", tflite(tensors, [b"x"], [(ADD, [0, 1], [2])], [0]))
+        self.assertIn("a_relu", self.lifetimes())
+        self.assertEqual(self.leaves["a/relu;sum.scale"]["path"], "a_relu.scale")
+
     def test_every_tensor_gets_a_key_of_its_own(self):
         names = ["", "w", "w", "tensor_0", "w#2", "w.scale"]
         tensors = [tensor(name, 3, [1], i + 1, [1] if i == 1 else None)

@@ -143,7 +143,9 @@ static bool is_declarable(const name_table *table, const char *name) {
 bool names_try(name_table *table, const name_request *request, const char *name) {
   pool *memory = table->memory;
   if (request->role == NAME_DECLARATION && !is_declarable(table, name)) return false;
-  const char *spelt = pool_format(memory, "%s.%s", request->scope, name);
+  // Steps are named apart from members.
+  const char *spelt =
+      pool_format(memory, "%s%c%s", request->scope, request->role == NAME_STEP ? ' ' : '.', name);
   const char *field = reserved_as_member(name) ? pool_format(memory, "%s_", spelt) : spelt;
   if (map_get(&table->members, spelt) || map_get(&table->members, field)) return false;
   stem_list stems = list_stems(table, request, name);

@@ -5,7 +5,7 @@
 #include "weights/reader.h"
 
 typedef struct key_node {
-  const char *part;
+  const char *part;   // NULL at the root
   const weight *item; // the one whose key ends here, if any
 
   // In the file's order. If any is numbered, those come first instead, in the order of the numbers.

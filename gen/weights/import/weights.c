@@ -19,9 +19,16 @@ typedef struct model_member {
 
 typedef LIST(model_member) member_list;
 
+// A model of one member, which takes one line.
+typedef struct short_model {
+  const char *name;
+  import_line member;
+} short_model;
+
 typedef struct model_writer {
   import_writer *writer;
-  map models; // their names, by pattern and family
+  map models;                // their names, by pattern and family
+  LIST(short_model) waiting; // to be written as one paragraph
 } model_writer;
 
 // How many of the node's children make an array.
@@ -62,7 +69,22 @@ static void gather(pool *memory, member_list *members, model_member member) {
   }
 }
 
-// Keys that are names already are served first, so that they need no `key`.
+static bool is_quantisation(const key_node *node) {
+  return node->children.count == 2 && tree_is_quantisation(node->children.items[0]->part) &&
+         tree_is_quantisation(node->children.items[1]->part);
+}
+
+static void name_member(import_writer *writer, model_member *member) {
+  if (member->name) return;
+  const model_member *owner = member - member->owner_distance;
+  const char *words = owner == member
+                          ? member->key
+                          : pool_format(writer->memory, "%s_%s", owner->name, member->node->part);
+  member->name = names_take(&writer->names, &member->request, words);
+}
+
+// Keys that are names already are served first, so that they need no `key`. The quantisation of
+// activations comes next, so that each is called as in the arena.
 static void name_members(import_writer *writer, const char *model, member_list members) {
   for (size_t i = 0; i < members.count; i++) {
     model_member *member = &members.items[i];
@@ -73,13 +95,10 @@ static void name_members(import_writer *writer, const char *model, member_list m
   }
   for (size_t i = 0; i < members.count; i++) {
     model_member *member = &members.items[i];
-    if (member->name) continue;
-    const model_member *owner = member - member->owner_distance;
-    const char *words = owner == member
-                            ? member->key
-                            : pool_format(writer->memory, "%s_%s", owner->name, member->node->part);
-    member->name = names_take(&writer->names, &member->request, words);
+    if (!member->node->item && !member->owner_distance && is_quantisation(member->node))
+      name_member(writer, member);
   }
+  for (size_t i = 0; i < members.count; i++) name_member(writer, &members.items[i]);
 }
 
 // An element of `layers` is a `layer`.
@@ -90,11 +109,6 @@ static const char *singular(pool *memory, const char *name) {
 }
 
 static void write_model(model_writer *models, const char *name, const key_node *node);
-
-static bool is_quantisation(const key_node *node) {
-  return node->children.count == 2 && tree_is_quantisation(node->children.items[0]->part) &&
-         tree_is_quantisation(node->children.items[1]->part);
-}
 
 // After its first member, and if that name is taken, also after the model that the member is in.
 static const char *name_model(import_writer *writer, const model_member *member) {
@@ -135,6 +149,21 @@ static import_line line_of(model_writer *models, const model_member *member) {
   return line;
 }
 
+static void write_short_models(model_writer *models) {
+  import_writer *writer = models->writer;
+  size_t width = 0;
+  for (size_t i = 0; i < models->waiting.count; i++)
+    width = writer_widen(width, models->waiting.items[i].name);
+  if (models->waiting.count) text_add(&writer->out, "\n");
+  for (size_t i = 0; i < models->waiting.count; i++) {
+    const short_model *model = &models->waiting.items[i];
+    text_format(&writer->out, "model %-*s { %s : %s; }", (int)width, model->name,
+                model->member.head, model->member.body);
+    writer_end_line(writer, &model->member);
+  }
+  models->waiting.count = 0;
+}
+
 static void write_model(model_writer *models, const char *name, const key_node *node) {
   import_writer *writer = models->writer;
   member_list members = {0};
@@ -145,11 +174,16 @@ static void write_model(model_writer *models, const char *name, const key_node *
   name_members(writer, name, members);
   import_lines lines = {POOL_ARRAY(writer->memory, import_line, members.count), members.count};
   for (size_t i = 0; i < members.count; i++) lines.items[i] = line_of(models, &members.items[i]);
+  writer->declaration_count++;
 
+  if (lines.count == 1 && node->part) {
+    LIST_PUSH(writer->memory, models->waiting, (short_model){name, lines.items[0]});
+    return;
+  }
+  write_short_models(models);
   text_format(&writer->out, "\nmodel %s {\n", name);
   writer_add_lines(writer, "  ", lines);
   text_add(&writer->out, "}\n");
-  writer->declaration_count++;
 }
 
 void import_weights(import_writer *writer) {

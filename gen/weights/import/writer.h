@@ -25,6 +25,10 @@ const char *writer_type(pool *memory, const tensor_form *form, const char *const
 // What a reader must be told of a form, or NULL.
 const char *writer_comment(pool *memory, const tensor_form *form);
 
+// The width of a column once it also has `head`.
+size_t writer_widen(size_t width, const char *head);
+// Writes the line's comment and its end, and counts its declaration.
+void writer_end_line(import_writer *writer, const import_line *line);
 // Writes the lines with their colons in a column.
 void writer_add_lines(import_writer *writer, const char *indent, import_lines lines);
 
