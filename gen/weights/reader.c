@@ -32,6 +32,10 @@ static const file_format formats[] = {
     {"ONNX", ".onnx", 0, "\x08", onnx_read},
 };
 
+#define PICKLE_CAUSE "this is a Python pickle, such as an old checkpoint; save it as safetensors"
+#define JSON_CAUSE "this is JSON, such as a model's index of shards; give the weight files instead"
+#define WEB_PAGE_CAUSE "this is a web page, not the file it shows; download the raw file"
+
 static const struct {
   const char *mark, *cause;
 } impostors[] = {
@@ -39,8 +43,16 @@ static const struct {
     {"PK\3\4", "this is a ZIP archive, such as an .npz or a PyTorch checkpoint; unzip it, or save "
                "it as safetensors"},
     {"\x89HDF\r\n", "this is an HDF5 file; save it as safetensors"},
-    {"<!DOCTYPE", "this is a web page, not the file it shows; download the raw file"},
-    {"<!doctype", "this is a web page, not the file it shows; download the raw file"},
+    {"\x80\2", PICKLE_CAUSE},
+    {"\x80\3", PICKLE_CAUSE},
+    {"\x80\4", PICKLE_CAUSE},
+    {"\x80\5", PICKLE_CAUSE},
+    {"\x1f\x8b\x08", "this is compressed with gzip; unpack it first"},
+    {"{\n", JSON_CAUSE},
+    {"{\r\n", JSON_CAUSE},
+    {"{\"", JSON_CAUSE},
+    {"<!DOCTYPE", WEB_PAGE_CAUSE},
+    {"<!doctype", WEB_PAGE_CAUSE},
 };
 
 static bool has_mark(const weight_file *file, const file_format *format) {
@@ -70,13 +82,15 @@ static const char *find_impostor(const weight_file *file) {
 static bool read_bytes(weight_file *file) {
   if (!file->size) return format_fail(file, "the file is empty");
   const file_format *format = find_format(file);
-  const char *cause = format && has_mark(file, format) ? NULL : find_impostor(file);
-  if (cause) return format_fail(file, "%s", cause);
-  if (!format)
-    return format_fail(file,
-                       "unknown format; shapec reads safetensors, npy, ONNX, GGUF and TFLite");
-  file->format = format->name;
-  return format->read(file) && !file->error;
+  if (format) {
+    file->format = format->name;
+    if (format->read(file) && !file->error) return true;
+    if (has_mark(file, format)) return false;
+  }
+  // Only now, since safetensors begins with a length, which may look like any short mark.
+  const char *cause = find_impostor(file);
+  if (cause) file->error = cause;
+  return format_fail(file, "unknown format; shapec reads safetensors, npy, ONNX, GGUF and TFLite");
 }
 
 bool weight_file_parse(weight_file *file, const char *path, span bytes) {

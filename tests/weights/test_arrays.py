@@ -1,7 +1,9 @@
 """safetensors, npy and GGUF, which hold only weights; and files that are no weights at all."""
 
 import json
+import gzip
 import os
+import pickle
 import struct
 
 import numpy
@@ -20,7 +22,14 @@ class Files(ImportCase):
             self.assert_refused(f"m.{extension}", b"", "empty")
             self.assert_refused(f"m.{extension}", b"PK\3\4" + bytes(60), "ZIP archive")
             self.assert_refused(f"m.{extension}", "<!DOCTYPE html>", "web page")
+            self.assert_refused(f"m.{extension}", pickle.dumps({"w": 1}, 2), "pickle")
+            self.assert_refused(f"m.{extension}", gzip.compress(b"w", mtime=0), "gzip")
+            self.assert_refused(f"m.{extension}", '{\n  "weight_map": {}\n}', "JSON")
             self.assert_refused(f"m.{extension}", "plain words, no more", "not .*|unknown format")
+
+    def test_a_length_that_looks_like_the_mark_of_a_pickle(self):
+        content = writers.safetensors_from(" {}".ljust(0x280))
+        self.assertEqual(self.weights("m.safetensors", content), {})
 
     def test_what_cannot_be_mapped_is_named(self):
         os.mkfifo(self.dir / "pipe.npy")
