@@ -10,21 +10,24 @@
 
 // ONNX spells its operators like Conv and TFLite like CONV_2D, so one table serves both.
 static const struct {
-  const char *kinds, *activations, *filter;
+  const char *kinds, *activations;
+  const char *filter, *biases; // the second operand, and those after it
 } rules[] = {
-    {"Conv ConvInteger", CHANNELS_FIRST, "out in w|out in h w|out in d h w"},
-    {"ConvTranspose", CHANNELS_FIRST, "in out w|in out h w|in out d h w"},
-    {"AveragePool GlobalAveragePool GlobalMaxPool LpPool LRN MaxPool", CHANNELS_FIRST, NULL},
-    {"BatchNormalization InstanceNormalization", CHANNELS_FIRST, "c"},
-    {"Gemm MatMul MatMulInteger", NULL, "in out"},
-    {"Gemm/transB FULLY_CONNECTED", NULL, "out in"},
-    {"GRU LSTM RNN", NULL, "direction out in"},
-    {"CONV_2D", CHANNELS_LAST, "out h w in"},
-    {"CONV_3D", CHANNELS_LAST, "d h w in out"},
-    {"DEPTHWISE_CONV_2D", CHANNELS_LAST, "one h w c"},
-    {"TRANSPOSE_CONV", NULL, "out h w in"},
+    {"Conv", CHANNELS_FIRST, "out in w|out in h w|out in d h w", "out"},
+    {"ConvInteger", CHANNELS_FIRST, "out in w|out in h w|out in d h w", NULL},
+    {"ConvTranspose", CHANNELS_FIRST, "in out w|in out h w|in out d h w", "out"},
+    {"AveragePool GlobalAveragePool GlobalMaxPool LpPool LRN MaxPool", CHANNELS_FIRST, NULL, NULL},
+    {"BatchNormalization InstanceNormalization", CHANNELS_FIRST, "c", "c"},
+    {"Gemm", NULL, "in out", "out"},
+    {"MatMul MatMulInteger", NULL, "in out", NULL},
+    {"Gemm/transB FULLY_CONNECTED", NULL, "out in", "out"},
+    {"GRU LSTM RNN", NULL, "direction out in", NULL},
+    {"CONV_2D", CHANNELS_LAST, "out h w in", "out"},
+    {"CONV_3D", CHANNELS_LAST, "d h w in out", "out"},
+    {"DEPTHWISE_CONV_2D", CHANNELS_LAST, "one h w c", "c"},
+    {"TRANSPOSE_CONV", NULL, "out h w in", "out"},
     {"AVERAGE_POOL_2D L2_POOL_2D MAX_POOL_2D RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR",
-     CHANNELS_LAST, NULL},
+     CHANNELS_LAST, NULL, NULL},
 };
 
 static const char keeps_axes[] =
@@ -54,12 +57,13 @@ void axes_name(weight_file *file, tensor_form *form, const char *patterns) {
   }
 }
 
-void axes_name_operands(weight_file *file, const char *kind, tensor_form *input,
-                        tensor_form *filter, tensor_form *output) {
+void axes_name_operands(weight_file *file, const char *kind, const operand_forms *forms) {
+  tensor_form *input = forms->input, *output = forms->output;
   for (size_t i = 0; i < COUNT_OF(rules); i++) {
     if (!has_word(rules[i].kinds, kind)) continue;
     axes_name(file, input, rules[i].activations);
-    axes_name(file, filter, rules[i].filter);
+    for (size_t place = 1; place < COUNT_OF(forms->weights); place++)
+      axes_name(file, forms->weights[place], place == 1 ? rules[i].filter : rules[i].biases);
     axes_name(file, output, rules[i].activations);
   }
   if (!input || !output || input->rank != output->rank || !has_word(keeps_axes, kind)) return;

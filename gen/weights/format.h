@@ -105,10 +105,14 @@ bool format_count_operands(weight_file *file, size_t count);
 // form's rank. `form` and `patterns` may be NULL.
 void axes_name(weight_file *file, tensor_form *form, const char *patterns);
 
-// Names what an operator implies of its first input, its second if that is a weight, and its first
-// output. Any of them may be NULL.
-void axes_name_operands(weight_file *file, const char *kind, tensor_form *input,
-                        tensor_form *filter, tensor_form *output);
+// Any of these may be NULL.
+typedef struct operand_forms {
+  tensor_form *input, *output; // the first of each
+  tensor_form *weights[5];     // by their place among the inputs
+} operand_forms;
+
+// Names what an operator implies of its operands' axes.
+void axes_name_operands(weight_file *file, const char *kind, const operand_forms *forms);
 
 // Adds the omission `the ROLE "name", which PROBLEM`.
 void format_omit(weight_file *file, const char *role, const char *name, const char *problem);

@@ -140,16 +140,18 @@ class Graph(ImportCase):
         channel = field(1, 3) + field(3, "DATA_CHANNEL")
         source = self.load("m.onnx", onnx(
             [onnx_tensor("filter", 2, [1, 2, 1, 1], field(9, b"xy")),
+             onnx_tensor("bias", 2, [1], field(9, b"x")),
              onnx_tensor("dense", 2, [1, 2], field(9, b"xy"))],
-            [onnx_node("Conv", ["image", "filter"], ["y"]),
+            [onnx_node("Conv", ["image", "filter", "bias"], ["y"]),
              onnx_node("Gemm", ["y", "dense"], ["z"], field(1, "transB") + field(3, 1))],
-            [onnx_value("image", ["batch size", 2, "unk__3", None]),
-             onnx_value("other", ["N", "n", channel, -1], 7)]))
+            [onnx_value("image", ["batch size", 2, "unk__3", "?"]),
+             onnx_value("other", ["N", "n", channel, -1, None], 7)]))
         self.assertEqual(self.tensors(), {
             "image": ("f32", {"batch_size": None, "c": 2, "h": None, "w": None}),
-            "other": ("i64", {"N": None, "n_2": None, "c": 3, "d3": None})})
+            "other": ("i64", {"N": None, "n_2": None, "c": 3, "d3": None, "d4": None})})
         self.assertIn("u8[out: 1, in: 2, h: 1, w: 1]", source)
         self.assertIn("u8[out: 1, in: 2];", source)
+        self.assertIn("u8[out: 1];", source)
         self.assertIn('arena of activations, since "image" has an extent that is not fixed', source)
         self.assert_compiles()
 

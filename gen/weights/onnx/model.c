@@ -29,7 +29,7 @@ typedef struct onnx_reader {
 // What one node has been seen to say.
 typedef struct onnx_node {
   graph_step step;
-  tensor_form *input, *filter;
+  operand_forms forms;
   size_t input_count;
   bool is_transposed;
 } onnx_node;
@@ -137,10 +137,10 @@ static void read_attribute(onnx_reader *reader, onnx_node *node, span message, i
 static void read_node_input(onnx_reader *reader, onnx_node *node, span bytes) {
   const char *name = format_name(reader->file, bytes);
   graph_value *value = add_read(reader, node, name);
-  weight *item = name && node->input_count == 1 ? map_get(&reader->file->by_key, name) : NULL;
-  if (value && !value->problem && node->input_count == 0) node->input = &value->form;
-  if (item) node->filter = &item->form;
-  node->input_count++;
+  weight *item = name ? map_get(&reader->file->by_key, name) : NULL;
+  size_t place = node->input_count++;
+  if (value && !value->problem && place == 0) node->forms.input = &value->form;
+  if (item && place < COUNT_OF(node->forms.weights)) node->forms.weights[place] = &item->form;
 }
 
 // An empty name stands for an optional output that is not wanted.
@@ -170,9 +170,9 @@ static void read_node(onnx_reader *reader, span message) {
   }
   read_node_outputs(reader, &node, message);
   graph_value *output = node.step.writes.count ? node.step.writes.items[0] : NULL;
+  if (output && !output->problem) node.forms.output = &output->form;
   bool is_transposed = node.is_transposed && strcmp(node.step.kind, "Gemm") == 0;
-  axes_name_operands(file, is_transposed ? "Gemm/transB" : node.step.kind, node.input, node.filter,
-                     output && !output->problem ? &output->form : NULL);
+  axes_name_operands(file, is_transposed ? "Gemm/transB" : node.step.kind, &node.forms);
   LIST_PUSH(&file->memory, file->graph.steps, node.step);
 }
 

@@ -224,7 +224,7 @@ const char *onnx_read_tensor(weight_file *file, span message) {
 }
 
 // A dimension's standard denotation names its axis; failing that its symbol does, unless an
-// exporter made that up, as in unk__749 or Addstate_dim_0.
+// exporter made that up, as in unk__749, Addstate_dim_0 or ?.
 static const char *read_axis_name(weight_file *file, span dimension) {
   static const char *const denotations[][2] = {
       {"DATA_BATCH", "n"},         {"DATA_CHANNEL", "c"},         {"DATA_TIME", "t"},
@@ -235,7 +235,8 @@ static const char *read_axis_name(weight_file *file, span dimension) {
     if (span_equals(denotation, denotations[i][0])) return denotations[i][1];
   span symbol = protobuf_find(file, dimension, PROTOBUF_BYTES(2)).bytes;
   const char *name = symbol.size ? format_name(file, symbol) : NULL;
-  return name && !span_starts_with(symbol, "unk__") && !strstr(name, "_dim_") ? name : NULL;
+  if (!name || span_starts_with(symbol, "unk__") || strstr(name, "_dim_")) return NULL;
+  return span_equals(symbol, "?") || span_equals(symbol, "None") ? NULL : name;
 }
 
 static const char *read_form(weight_file *file, span message, const element_type *type,

@@ -229,10 +229,13 @@ static bool read_operator(tflite_reader *reader, flat_table table) {
   step.reads = read_values(reader, inputs, true);
   step.writes = read_values(reader, outputs, true);
   if (file->error || !format_count_operands(file, 1)) return false;
-  tflite_tensor *filter = find_tensor(reader, inputs, 1);
-  axes_name_operands(file, step.kind, value_form(find_tensor(reader, inputs, 0)),
-                     filter && filter->item ? &filter->item->form : NULL,
-                     value_form(find_tensor(reader, outputs, 0)));
+  operand_forms forms = {.input = value_form(find_tensor(reader, inputs, 0)),
+                         .output = value_form(find_tensor(reader, outputs, 0))};
+  for (size_t place = 0; place < COUNT_OF(forms.weights); place++) {
+    tflite_tensor *tensor = find_tensor(reader, inputs, place);
+    if (tensor && tensor->item) forms.weights[place] = &tensor->item->form;
+  }
+  axes_name_operands(file, step.kind, &forms);
   LIST_PUSH(&file->memory, file->graph.steps, step);
   return true;
 }
