@@ -3,8 +3,7 @@
 
 #include <shape/detail/algebra.h>
 
-// How many elements surely follow the last one of `source`.
-static int64_t tail_of(const type *source) {
+int64_t view_tail_of(const type *source) {
   if (!type_is_handle(source))
     return source->bytes / shape_dtype_bytes(source->dtype) - shape_layout_span(&source->layout);
   if (!source->arrangement || type_is_empty(source)) return 0;
@@ -99,7 +98,7 @@ bool check_view(checker *c, const ast_declaration *written, declaration *result)
   const type *source = scope_tensor(c, written->type->path);
   if (!source || (written->to.count && !target)) return false;
 
-  draft d = {POOL_NEW(c->memory, view), source->layout, .slack = tail_of(source)};
+  draft d = {POOL_NEW(c->memory, view), source->layout, .slack = view_tail_of(source)};
   d.result->source = source;
   for (int i = 0; i < d.layout.rank; i++) d.axes[i] = source->axes[i];
   if (!apply_steps(c, &d, written->type)) return false;

@@ -15,6 +15,9 @@ typedef struct draft {
   text recipe;
 } draft;
 
+// How many elements of padding surely follow the last element of `source`.
+int64_t view_tail_of(const type *source);
+
 bool view_apply_step(checker *c, draft *d, const ast_call *step);
 
 // Gives the view the existing type `target`, if the two agree.

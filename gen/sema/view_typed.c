@@ -61,8 +61,13 @@ static bool axes_agree(const comparison *p) {
   return true;
 }
 
-// The target's padding after its last element must lie inside the source too. With run-time
-// extents on both sides there is no struct, and nothing reaches past the elements.
+// With a `?` on both sides, this is the padding that views of the target count on.
+static bool tail_fits(const comparison *p) {
+  return view_tail_of(p->target) <= p->d->slack ||
+         differ(p, "that has padding after its last element, which the source may lack");
+}
+
+// The target's padding after its last element must lie inside the source too.
 static bool padding_fits(const comparison *p) {
   const type *target = p->target;
   const shape_layout *layout = &p->d->layout;
@@ -70,7 +75,7 @@ static bool padding_fits(const comparison *p) {
   if (type_is_handle(target)) {
     for (int i = 0; i < layout->rank; i++)
       if (!formula_is_constant(p->d->axes[i].extent) || !formula_is_constant(p->d->axes[i].stride))
-        return true;
+        return tail_fits(p);
     shape_layout made;
     int64_t stored = span;
     if (target->arrangement &&

@@ -4,6 +4,7 @@ SHAPEC_SEED changes the cases. To run them on another target, set SHAPEC_CROSS_C
 with any flags, SHAPEC_CROSS_LIBSHAPE to its libshape.a and SHAPEC_CROSS_EMULATOR to its emulator.
 """
 
+import json
 import os
 import random
 import re
@@ -169,6 +170,27 @@ class RandomLayouts(harness.Case):
             verdicts.append(sound)
             self.assertEqual(self.accepts(text)[0], sound, text)
         self.assertGreater(min(verdicts.count(True), verdicts.count(False)), 30)
+
+    @native
+    def test_typed_views_with_blocks_and_unknowns_stay_inside_their_source(self):
+        rng, accepted = random.Random(SEED), 0
+        while accepted < 150:
+            tensor = Tensor(rng, unknown=rng.choice([0, 0.3]))
+            view = View(rng, tensor, rng.randint(1, 3))
+            if not view.is_valid or not view.offsets.size:
+                continue
+            align = tensor.size * rng.choice([1, 2, 4])
+            text = (f"tensor t : {tensor.text};\nview u = t{view.text};\n"
+                    f"tensor like : u align({align});\nview v : like = t{view.text};\n")
+            self.write("one.shape", text)
+            result = self.shapec("describe", "--json", "one.shape", status=None)
+            self.assertIn(result.returncode, (0, 1), text + result.stderr)
+            if result.returncode == 0:
+                accepted += 1
+                start = int(view.offsets.flat[0]) * tensor.size
+                size = json.loads(result.stdout)["tensors"][-1]["bytes"] or 0
+                self.assertEqual(start % align, 0, text)
+                self.assertLessEqual(start + size, tensor.bytes, text)
 
 
 if __name__ == "__main__":
