@@ -91,16 +91,19 @@ bool c_names_claim_type(checker *c, const type *t) {
   }
 }
 
+// Compilers and libraries spell their own macros __LIKE_THIS__ or _LIKE_THIS_, so one underscore
+// could make another macro of such a name.
+static const char *field_suffix(checker *c, const char *name) {
+  bool is_upper = strcmp(name, c_names_upper(c, name)) == 0;
+  return name[0] == '_' && (is_upper || name[strlen(name) - 1] == '_') ? "___" : "_";
+}
+
 bool c_names_choose_fields(checker *c, type *model) {
   for (size_t i = 0; i < model->members.count; i++) {
     member *m = &model->members.items[i];
     m->c_name = m->name;
     if (!reserved_as_member(m->name)) continue;
-    m->c_name = pool_format(c->memory, "%s_", m->name);
-    // Compilers and libraries spell their own macros __LIKE_THIS__ or _LIKE_THIS_.
-    size_t length = strlen(m->name);
-    if (m->name[0] == '_' && m->name[length - 1] == '_')
-      m->c_name = pool_format(c->memory, "%s__", m->name);
+    m->c_name = pool_format(c->memory, "%s%s", m->name, field_suffix(c, m->name));
     const member *other = map_get(&model->member_names, m->c_name);
     if (!other || reserved_as_member(other->name)) continue;
     checker_error(c, m->where, "'%s' would be the C field '%s', as '%s' is", m->name, m->c_name,

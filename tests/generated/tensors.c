@@ -103,7 +103,9 @@ static void reserved_member_names_get_an_underscore(void **state) {
   assert_int_equal(first, 4 + 2 * STEP_TENSOR_BYTES);
   assert_int_equal(offsetof(step_model, errno_), first + 1);
   assert_int_equal(offsetof(step_model, I_), first + 3);
-  assert_int_equal(offsetof(step_model, exp), first + 8);
+  assert_int_equal(offsetof(step_model, _SIZE_T___), first + 7);
+  assert_int_equal(offsetof(step_model, _Bool_), first + 9);
+  assert_int_equal(offsetof(step_model, exp), first + 11);
   ASSERT_CHECK_FAILS(step_tensor_offset(0, 0, 0, 0, 2, 0, 0, 0), "step_tensor int 2 2");
 }
 
