@@ -102,17 +102,27 @@ static const token *find_unclosed(const parser *p, const token *bad) {
 
 // Whether the clause before `next` looks complete but for its `;`, or the body but for its `}`.
 static bool explain_missing_end(const parser *p, const token *next, ast_error *error) {
-  bool ends_body = next->kind == TOKEN_END || parser_starts_declaration(next);
   if (next == p->clause) {
-    if (!p->body || !ends_body) return false;
+    if (!p->body || !parser_lacks_body_end(next)) return false;
     *error = (ast_error){just_after(token_before(p, next)), "expected '}'", p->body};
     return true;
   }
+  bool ends_body = next->kind == TOKEN_END || parser_starts_declaration(next);
   bool begins_more = next->starts_line && next->kind >= TOKEN_NAME && next->kind <= TOKEN_STEP;
   if (!ends_body && !begins_more && next->kind != TOKEN_CLOSE_CURLY) return false;
   if (!parser_would_accept(p, next, TOKEN_SEMICOLON)) return false;
   *error = (ast_error){just_after(token_before(p, next)), "expected ';'", NULL};
   return true;
+}
+
+// What the user probably meant, for slips that the expected tokens do not explain.
+static const char *advise(const parser *p, const token *bad, const token *before) {
+  if (p->body && before == p->clause && parser_starts_declaration(before))
+    return "; a body holds members, written 'NAME : TYPE;', and no declarations";
+  if (bad->kind == TOKEN_OPEN_ROUND && before != p->clause &&
+      token_before(p, before)->kind == TOKEN_DOT)
+    return "; only a view takes steps, as in 'view NAME = SOURCE.at(c: 0);'";
+  return "";
 }
 
 ast_error explain_error(const parser *p, const token *bad, const token **resume) {
@@ -128,8 +138,9 @@ ast_error explain_error(const parser *p, const token *bad, const token **resume)
     *resume = bad;
   else
     error = (ast_error){bad->kind == TOKEN_END ? just_after(before) : bad->where,
-                        pool_format(p->memory, "expected %s, found %s",
-                                    describe_expected(p, bad, before), describe_found(p, bad)),
+                        pool_format(p->memory, "expected %s, found %s%s",
+                                    describe_expected(p, bad, before), describe_found(p, bad),
+                                    advise(p, bad, before)),
                         find_unclosed(p, bad)};
   return error;
 }

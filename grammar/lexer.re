@@ -7,6 +7,8 @@
 #include "support/language_limits.h"
 #include "support/unicode.h"
 
+#include <string.h>
+
 typedef struct {
   pool *memory;
   const source *file;
@@ -90,8 +92,8 @@ static token *next_token(lexer *l) {
       re2c:eof = 0;
 
       alnum   = [a-zA-Z0-9_];
-      in_line = [^\r\n\x00];
-      opened  = "/*" ([^*\x00] | "*"+ [^*/\x00])* "*"*;
+      in_line = [^\r\n];
+      opened  = "/*" ([^*] | "*"+ [^*/])* "*"*;
       quoted  = ["] ([^"\\\r\n] | "\\" [^\r\n])*;
 
       $                 { return make(l, TOKEN_END, NULL); }
@@ -143,15 +145,25 @@ static token *next_token(lexer *l) {
   }
 }
 
+// Makes the whole file one error, at the text just read.
+static token *refuse_file(lexer *l, const char *problem) {
+  token *only = invalid(l, problem);
+  only->next = make(l, TOKEN_END, NULL);
+  return only;
+}
+
 const token *lexer_scan(pool *memory, const source *file, size_t *budget) {
   lexer l = {memory, file, file->bytes, file->bytes, file->bytes + file->length, {0}, NULL, false};
+  const char *zero = memchr(file->bytes, 0, file->length);
+  if (zero) {
+    l.start = l.cursor = zero;
+    return refuse_file(&l, "unexpected character U+0000: this is not UTF-8 text; "
+                           "for a weight file, use 'shapec import'");
+  }
   token *first = next_token(&l);
   for (token *last = first; last->kind != TOKEN_END; --*budget) {
-    if (*budget == 0) {
-      first = invalid(&l, pool_format(memory, "a file and its imports have at most %d tokens", LIMIT_TOKENS));
-      first->next = make(&l, TOKEN_END, NULL);
-      break;
-    }
+    if (*budget == 0)
+      return refuse_file(&l, pool_format(memory, "a file and its imports have at most %d tokens", LIMIT_TOKENS));
     token *following = next_token(&l);
     last->next = following;
     last = following;

@@ -37,6 +37,14 @@ bool parser_starts_declaration(const token *at) {
          (is_word(at->next) || at->next->kind == TOKEN_STRING);
 }
 
+bool parser_lacks_body_end(const token *at) {
+  if (at->kind != TOKEN_END && !parser_starts_declaration(at)) return false;
+  int depth = 0;
+  for (const token *t = at; t->kind != TOKEN_END && depth >= 0; t = t->next)
+    depth += (t->kind == TOKEN_OPEN_CURLY) - (t->kind == TOKEN_CLOSE_CURLY);
+  return depth >= 0;
+}
+
 // Feeds tokens from the current clause on. Gives the token that was refused, or NULL with `*end`
 // after the declaration.
 static const token *feed(parser *p, builder *b, const token **end) {
@@ -81,9 +89,7 @@ static const ast_declaration *parse_declaration(parser *p, const token **cursor,
                                  : explain_error(p, bad, &resume);
     LIST_PUSH(p->memory, broken.errors, error);
     p->clause = *cursor = resume ? resume : skip_clause(p, bad);
-    if (++*errors > LIMIT_ERRORS || !p->body || p->clause->kind == TOKEN_END ||
-        parser_starts_declaration(p->clause))
-      break;
+    if (++*errors > LIMIT_ERRORS || !p->body || parser_lacks_body_end(p->clause)) break;
   }
   if (broken.errors.count) {
     if (is_word(p->start) && is_word(p->start->next)) broken.name = p->start->next;

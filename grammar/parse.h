@@ -19,6 +19,10 @@ bool parser_would_accept(const parser *p, const token *at, int kind);
 // Whether this looks like the start of a declaration: a keyword and its name.
 bool parser_starts_declaration(const token *at);
 
+// Whether a body that is open cannot go on here: the file ends, or a declaration starts and no
+// later `}` is left over to close the body.
+bool parser_lacks_body_end(const token *at);
+
 // The error for `bad`, which the grammar refused. If all that is wrong is a missing `;` or `}`,
 // `*resume` gets the token that it belongs before.
 ast_error explain_error(const parser *p, const token *bad, const token **resume);

@@ -3,6 +3,8 @@
 
 #include "support/text.h"
 
+#include <string.h>
+
 static bool is_visible(const checker *c, const declaration *d) {
   return c->current->sees[d->file->number];
 }
@@ -26,8 +28,19 @@ bool scope_add(checker *c, declaration *added) {
   return true;
 }
 
+static bool is_element_type(const char *name) {
+  for (int i = SHAPE_F16; i <= SHAPE_BOOL; i++)
+    if (strcmp(shape_dtype_name((shape_dtype)i), name) == 0) return true;
+  return false;
+}
+
 static void report_unknown(checker *c, const token *name) {
   if (c->current->lacks_import || diagnostics_are_full(c->report)) return;
+  if (is_element_type(name->text)) {
+    checker_error(c, name->where, "'%s' is an element type; a tensor of one element is %s[]",
+                  name->text, name->text);
+    return;
+  }
   spelling search = {.word = name->text};
   for (size_t i = 0; i < c->all_declarations.count; i++) {
     const declaration *d = c->all_declarations.items[i];

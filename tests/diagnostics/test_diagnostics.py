@@ -36,6 +36,11 @@ class Diagnostics(harness.Case):
         self.assertIn("UTF-16", self.errors("const A = 1;".encode("utf-16")))
         self.assertNotIn("\x1b", self.errors(b"/* \x1b[2J */ oops"))
 
+    def test_a_binary_file_is_one_error(self):
+        errors = self.errors(b'H\0\0\0\0\0\0\0{"a":{"dtype":"I64"}};' + bytes(range(256)))
+        self.assertEqual(errors.count("error:"), 1)
+        self.assertIn("use 'shapec import'", errors)
+
     def test_a_long_line_is_shown_around_the_caret(self):
         errors = self.errors("const A = " + "1 + " * 500 + "oops" + " + 1" * 500 + ";")
         _, line, caret = errors.splitlines()
