@@ -5,6 +5,7 @@
 
 #include <getopt.h>
 #include <string.h>
+#include <unistd.h>
 
 const char options_help[] =
     "usage: shapec FILE.shape [-o OUT.h] [--depfile FILE]\n"
@@ -81,7 +82,7 @@ static bool add_definition(options *given, pool *memory, const char *argument) {
 static bool take_option(options *given, pool *memory, int letter, const char *word) {
   switch (letter) {
   case 1: LIST_PUSH(memory, given->operands, optarg); return true;
-  case 'o': given->output = optarg; return true;
+  case 'o': given->output = strcmp(optarg, "-") == 0 ? NULL : optarg; return true;
   case 'd': given->depfile = optarg; return true;
   case 'I': LIST_PUSH(memory, given->program.import_dirs, optarg); return true;
   case 'D': return add_definition(given, memory, optarg);
@@ -105,7 +106,7 @@ static bool choose_command(options *given) {
     given->operands.count--;
     return true;
   }
-  if (given->operands.count == 1 || strpbrk(search.word, "./")) return true;
+  if (strpbrk(search.word, "./") || access(search.word, F_OK) == 0) return true;
   return search.best ? misuse("unknown command '%s'; did you mean '%s'?", search.word, search.best)
                      : misuse("unknown command '%s'", search.word);
 }
@@ -120,8 +121,11 @@ static bool check_combination(const options *given, const char *const *words) {
       given->operands.count > commands[given->action].most)
     return misuse("'shapec%s%s' takes %s", space, name, commands[given->action].operands);
   if (given->json && given->svg) return misuse("--json and --svg exclude each other");
-  if (given->depfile && !given->output) return misuse("--depfile needs -o");
-  if (given->action >= COMMAND_PACK && !given->output) return misuse("'shapec %s' needs -o", name);
+  if (given->depfile && !given->output) return misuse("--depfile needs -o FILE");
+  if (given->depfile && strcmp(given->depfile, given->output) == 0)
+    return misuse("--depfile and -o name the same file");
+  if (given->action >= COMMAND_PACK && !given->output)
+    return misuse("'shapec %s' needs -o FILE", name);
   return true;
 }
 

@@ -33,6 +33,8 @@ class Command(harness.Case):
                 (["m.shape", "--json"], "does not take --json"), (["m.shape", "-DN"], "NAME=VALUE"),
                 (["m.shape", "-DN="], "malformed"), (["m.shape", "-DN=010"], "octal"),
                 (["describe", "m.shape", "--json", "--svg"], "exclude"),
+                (["help"], "unknown command 'help'"),
+                (["m.shape", "-o", "d", "--depfile", "d"], "the same file"),
                 (["m.shape", "--depfile", "d"], "needs -o"), (["pack", "a", "b", "c"], "needs -o")):
             self.assertIn(complaint, self.shapec(*words, status=2).stderr)
 
@@ -84,6 +86,7 @@ class Command(harness.Case):
         self.write("a b/c#$d.shape", "const K = 1;")
         self.write("m.shape", 'import "a b/c#$d.shape";')
         self.shapec("m.shape", "-o", "m.h", "--depfile", "m.d")
+        self.assertNotIn(":\n", (self.dir / "m.d").read_text())  # CMake 3.21 and 3.22 refuse that
         self.write("Makefile", "m.h:\n\t@true\ninclude m.d\n")
         self.command("make", "-q")
         os.utime(self.dir / "a b/c#$d.shape", (2**31, 2**31))
@@ -93,6 +96,11 @@ class Command(harness.Case):
         shutil.copy(harness.SHAPEC, self.dir / "moved")
         self.assertEqual(self.command("./moved", "m.shape", env={"PATH": ""}).stdout,
                          self.shapec(self.dir / "m.shape", cwd="/").stdout)
+
+    def test_a_dash_is_standard_output_and_an_input_needs_no_extension(self):
+        self.write("m", SOURCE)
+        self.assertIn("m_t_offset", self.shapec("m", "-o", "-").stdout)
+        self.assertEqual(self.files(), ["m", "m.shape"])
 
     def test_a_failed_run_leaves_the_old_output(self):
         self.write("m.h", "old")
