@@ -22,9 +22,9 @@ static void enter(walk *w, const member *m, int64_t index) {
 
 static bool walk_members(walk *w, const type *model, int64_t base) {
   size_t path_length = w->path.length, key_length = w->key.length;
-  for (size_t i = 0; i < model->members.count; i++) {
-    const member *m = &model->members.items[i];
-    for (int64_t index = 0; m->type->leaf_count && index < m->count; index++) {
+  for (size_t i = 0; i < model->leafy.count; i++) {
+    const member *m = model->leafy.items[i];
+    for (int64_t index = 0; index < m->count; index++) {
       w->path.length = path_length;
       w->key.length = key_length;
       enter(w, m, index);

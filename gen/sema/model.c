@@ -80,13 +80,14 @@ static bool check_member(checker *c, const type *owner, const ast_member *writte
   return (m->bytes >= 0 && m->bytes < SHAPE_BYTES_LIMIT) || tensor_too_large(c, &(type){.id = id});
 }
 
-static void summarise_members(type *owner) {
+static void summarise_members(checker *c, type *owner) {
   owner->depth = 1;
   for (size_t i = 0; i < owner->members.count; i++) {
     const member *m = &owner->members.items[i];
     int64_t leaves =
         shape_checked_add(owner->leaf_count, shape_checked_multiply(m->count, m->type->leaf_count));
     owner->leaf_count = leaves < 0 || leaves > LIMIT_LEAVES ? LIMIT_LEAVES + 1 : leaves;
+    if (m->count && m->type->leaf_count) LIST_PUSH(c->memory, owner->leafy, m);
     if (m->count) owner->leaf_dtypes |= m->type->leaf_dtypes;
     if (m->type->depth >= owner->depth) owner->depth = m->type->depth + 1;
   }
@@ -114,7 +115,7 @@ bool model_add_members(checker *c, type *owner, const ast_body *body) {
     }
     ok &= !first && check_member(c, owner, written, m);
   }
-  if (ok) summarise_members(owner);
+  if (ok) summarise_members(c, owner);
   return ok;
 }
 
@@ -205,6 +206,6 @@ const type *check_blob(checker *c, identity id, const ast_type *written) {
   LIST_PUSH(c->memory, blob->members, diff);
   for (size_t i = 0; i < blob->members.count; i++)
     map_add(&blob->member_names, c->memory, blob->members.items[i].name, &blob->members.items[i]);
-  summarise_members(blob);
+  summarise_members(c, blob);
   return finish(c, blob);
 }

@@ -68,6 +68,7 @@ typedef struct type {
   // Models, blobs (`data` and `diff`) and arenas.
   LIST(member) members;
   LIST(const member *) stored; // those that take room, by offset; not for arenas
+  LIST(const member *) leafy;  // those with a tensor in them, even an empty one, in order
   map member_names;            // to the member
   int depth;                   // of nesting: 1 if all members are tensors
   int64_t leaf_count;          // tensors at any depth; anything past LIMIT_LEAVES is one past it

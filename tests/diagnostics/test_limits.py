@@ -63,6 +63,12 @@ class Limits(harness.Case):
                       self.attempt(source, "describe", "--json", status=1).stderr)
         self.assertIn("1000000 tensors", self.attempt(source + "blob b : m49;", status=1).stderr)
 
+    def test_members_without_tensors_are_not_walked(self):
+        hollow = "".join(f"e{i} : e; " for i in range(90000))
+        source = f"model e {{}} model f {{ x : u8[]; {hollow}}} model g {{ y[100000] : f; }}"
+        listing = self.attempt(source, "describe", "--json", status=0).stdout
+        self.assertEqual(listing.count('"path"'), 100001)
+
     def test_output_size(self):
         source = f'model m {{ x[900000] : u8[] key("{"k" * 60000}"); }}'
         self.assertIn("the output would pass the limit",
