@@ -5,8 +5,7 @@
 
 #include "arena.inc"
 
-void emit_arena_includes(emitter *e, const program *file) {
-  (void)file;
+void emit_arena_includes(emitter *e) {
   write_includes(e);
 }
 

@@ -63,7 +63,7 @@ bool emit_header(text *out, const program *file, const char **problem) {
   emitter *e = &(emitter){.out = out, .memory = &scratch};
   const char *slash = strrchr(file->path, '/');
   write_opening(e, file, emit_comment_text(e, slash ? slash + 1 : file->path));
-  if (declares(file, DECLARATION_TYPE, true)) emit_arena_includes(e, file);
+  if (declares(file, DECLARATION_TYPE, true)) emit_arena_includes(e);
   if (declares(file, DECLARATION_CONVERT, false)) emit_convert_includes(e, file);
 
   const declaration *const *declarations = file->declarations.items;
