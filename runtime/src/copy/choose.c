@@ -135,8 +135,8 @@ static int64_t crowding(int64_t rows, int64_t bytes) {
 // is narrower, if the source's lines can wait in the cache for the next strip, or else staged.
 static void choose_strip(shape_step *step, int64_t size, int item, shape_dtype to,
                          shape_dtype from) {
-  int64_t dst = step->outer.dst * shape_dtype_bytes(to),
-          src = step->inner.src * shape_dtype_bytes(from);
+  int64_t dst = step->outer.dst * shape_dtype_bytes(to);
+  int64_t src = step->inner.src * shape_dtype_bytes(from);
   step->lanes = WIDEST / item;
   if (step->kind == SHAPE_KERNEL_LISTED || size < FEWEST_STAGED / item ||
       step->inner.extent * item < 4 * (int64_t)WIDEST || step->outer.extent < step->lanes ||
@@ -167,11 +167,10 @@ static bool choose_transpose(shape_step *step, const shape_nest *nest, shape_dty
   int64_t columns = step->outer.extent * step->outer_next.extent;
   int full = NARROWEST / item;
   step->tile_inner = choose_side(rows, item, columns < full ? full : WIDEST, row_costs);
-  step->tile_outer = choose_side(columns, item,
-                                 step->tile_inner < full ? full
-                                 : step->tile_inner < 16 ? step->tile_inner
-                                                         : 16,
-                                 column_costs);
+  // A tile is no wider than its vectors, which have at least 16 bytes, and fills at most 16 of
+  // them.
+  int widest = power_of_two_within(step->tile_inner < full ? full : step->tile_inner, 16);
+  step->tile_outer = choose_side(columns, item, widest, column_costs);
   if (rows > step->inner.extent || columns > step->outer.extent) step->kind = SHAPE_KERNEL_LISTED;
   choose_strip(step, shape_nest_size(nest), item, to, from);
   // A plane that is one tile high has no lines to come back to, and longer strips cost less.
@@ -192,7 +191,7 @@ static void choose_runs(shape_step *step, const shape_nest *nest, shape_dtype to
   for (int i = 1; i < rest->count; i++)
     if (rest->loop[i].src < rest->loop[nearest].src) nearest = i;
   bool crosses =
-      rest->count && rest->loop[nearest].src < step->inner.src && bytes < 8 * (int64_t)WIDEST;
+      rest->count && rest->loop[nearest].src < step->inner.src && bytes < 4 * (int64_t)WIDEST;
   step->outer = take_loop(rest, crosses ? nearest : 0);
   if (nest->zero) return;
 

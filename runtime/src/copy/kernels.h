@@ -56,7 +56,7 @@
 #define FUSED_TILES(X)
 #endif
 #if KERNEL_WIDTH > 16
-#define FUSED_REGROUPS(X) X(F32, U8, 1, 3) X(F32, U8, 1, 4) X(U8, F32, 3, 1)
+#define FUSED_REGROUPS(X) X(F32, U8, 1, 3) X(F32, U8, 1, 4) X(F16, U8, 1, 3) X(U8, F32, 3, 1)
 #else
 #define FUSED_REGROUPS(X)
 #endif

@@ -1,4 +1,4 @@
-set(SHAPEC_BENCH_SEED 2 CACHE STRING "Draws the second set of the conversion benchmark")
+set(SHAPEC_BENCH_SEED 3 CACHE STRING "Draws the second set of the conversion benchmark")
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(Threads REQUIRED)
 if(NOT SHAPEC_DNNL_LIBRARY)

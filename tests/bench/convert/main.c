@@ -12,6 +12,7 @@
 #include <shape/detail/algebra.h>
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,7 +45,10 @@ static size_t tensor_bytes(const shape_tensor *tensor) {
 static void *do_second_halves(void *context) {
   contest *c = context;
   for (int state; (state = c->second_thread) >= 0;) {
-    if (state == 0) continue;
+    if (state == 0) {
+      sched_yield();
+      continue;
+    }
     bench_parts[c->number](c->dst.data, c->src.data, 1, 2);
     c->second_thread = 0;
   }
@@ -64,7 +68,7 @@ static void run(contest *c, int contender) {
   default:
     c->second_thread = 1;
     bench_parts[c->number](dst, src, 0, 2);
-    while (c->second_thread) continue;
+    while (c->second_thread) sched_yield();
   }
 }
 
