@@ -86,7 +86,8 @@ def print_compile_cost(compiler: str, folders: list[str], count: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         empty = Path(scratch) / "empty.c"
         empty.write_text("#include <shape/convert.h>\n", encoding="utf-8")
-        for name, flags in {"native": ["-march=native"], "baseline": []}.items():
+        builds: dict[str, list[str]] = {"native": ["-march=native"], "baseline": []}
+        for name, flags in builds.items():
             seconds, size = cost(Path(__file__).with_name("generated.c"), *flags)
             print(f"Compiling at -O2, {name}: {cost(empty, *flags)[0] * 1e3:.0f} ms for the header;"
                   f" {seconds / count * 1e3:.0f} ms and {size // count} bytes for each conversion")
