@@ -119,10 +119,11 @@ TEST(an_unknown_part_is_refused) {
   shape_blob blob = {0};
   shape_tensor t = {0};
   float *element = NULL;
+  shape_blob_part part;
+  memset(&part, 2, sizeof part);
   assert_ok(shape_blob_reshape(&blob, LIST(2)));
-  assert_refused(t, shape_blob_tensor(&blob, (shape_blob_part)2, &t), SHAPE_BAD_ARGUMENT);
-  assert_refused(element, shape_blob_at(&blob, (shape_blob_part)2, LIST(0), &element),
-                 SHAPE_BAD_ARGUMENT);
+  assert_refused(t, shape_blob_tensor(&blob, part, &t), SHAPE_BAD_ARGUMENT);
+  assert_refused(element, shape_blob_at(&blob, part, LIST(0), &element), SHAPE_BAD_ARGUMENT);
   shape_blob_free(&blob);
 }
 
