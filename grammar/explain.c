@@ -95,7 +95,7 @@ static const token *find_unclosed(const parser *p, const token *bad) {
   LIST(const token *) open = {0};
   for (const token *t = p->clause; t != bad; t = t->next) {
     if (t->kind == TOKEN_OPEN_ROUND || t->kind == TOKEN_OPEN_SQUARE) LIST_PUSH(p->memory, open, t);
-    if (t->kind == TOKEN_CLOSE_ROUND || t->kind == TOKEN_CLOSE_SQUARE) open.count--;
+    if (open.count && (t->kind == TOKEN_CLOSE_ROUND || t->kind == TOKEN_CLOSE_SQUARE)) open.count--;
   }
   return open.count ? open.items[open.count - 1] : NULL;
 }

@@ -133,10 +133,9 @@ static bool check_overlaps(checker *c, type *model) {
     if (low->offset + low->bytes <= high->offset) continue;
     const member *later = low > high ? low : high, *earlier = low > high ? high : low;
     checker_error(c, later->where, "'%s' at bytes %lld..%lld overlaps '%s'", later->name,
-                  (long long)later->offset, (long long)(later->offset + later->bytes),
-                  earlier->name);
+                  (long long)later->offset, (long long)later->offset + later->bytes, earlier->name);
     diagnostics_note(c->report, earlier->where, "'%s' takes bytes %lld..%lld", earlier->name,
-                     (long long)earlier->offset, (long long)(earlier->offset + earlier->bytes));
+                     (long long)earlier->offset, (long long)earlier->offset + earlier->bytes);
     return false;
   }
   return true;
