@@ -46,7 +46,7 @@ static void write_lending(emitter *e, const type *t, const type *inner) {
     text_separate(&extents, ", ");
     text_add_number(&extents, is_row_major(inner) ? inner->layout.extent[i] : inner->bytes / 4);
   }
-  write_generic(e, t, rank ? extents.bytes : "1", rank);
+  write_generic(e, t, rank > 0 ? extents.bytes : "1", rank);
   text_free(&extents);
 }
 

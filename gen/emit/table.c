@@ -32,9 +32,9 @@ void table_write(emitter *e, const table *rows) {
 const char *table_number(emitter *e, int64_t number) {
   const char *digits = pool_format(e->memory, "%lld", (long long)number);
   text out = {0};
-  for (size_t left = strlen(digits); left; digits++) {
+  for (size_t left = strlen(digits); left; left--, digits++) {
     text_add_bytes(&out, digits, 1);
-    if (--left % 3 == 0 && left && *digits != '-') text_add(&out, ",");
+    if (left % 3 == 1 && left > 1 && *digits != '-') text_add(&out, ",");
   }
   return text_finish(&out, e->memory);
 }

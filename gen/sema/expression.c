@@ -12,9 +12,8 @@ static bool overflows(checker *c, location where) {
   return checker_error(c, where, "the result does not fit in 64 bits");
 }
 
-static bool can_divide(checker *c, location where, int64_t a, int64_t b) {
-  if (b == 0) return checker_error(c, where, "division by zero");
-  return a != INT64_MIN || b != -1 || overflows(c, where);
+static bool divides_by_zero(checker *c, location where) {
+  return checker_error(c, where, "division by zero");
 }
 
 static bool evaluate_extent(checker *c, ast_names path, int64_t *value) {
@@ -45,7 +44,8 @@ static bool apply_function(checker *c, location where, function f, int64_t b, in
     if (f == MIN ? b < *a : b > *a) *a = b;
     return true;
   }
-  if (!can_divide(c, where, *a, b)) return false;
+  if (b == 0) return divides_by_zero(c, where);
+  if (*a == INT64_MIN && b == -1) return overflows(c, where);
   bool inexact = *a % b != 0, negative = (*a < 0) != (b < 0);
   *a /= b;
   if (inexact && negative == (f == FLOOR_DIV)) *a += negative ? -1 : 1;
@@ -98,11 +98,12 @@ static bool apply_operator(checker *c, const token *sign, int64_t a, int64_t b, 
     *value = a * b;
     return true;
   case '%':
-    if (!can_divide(c, where, 0, b)) return false;
+    if (b == 0) return divides_by_zero(c, where);
     *value = b == -1 ? 0 : a % b;
     return true;
   default:
-    if (!can_divide(c, where, a, b)) return false;
+    if (b == 0) return divides_by_zero(c, where);
+    if (a == INT64_MIN && b == -1) return overflows(c, where);
     *value = a / b;
     return a % b == 0 ||
            checker_error(

@@ -75,7 +75,8 @@ bool output_open(output *out, const char *path) {
   struct stat old;
   bool exists = path && stat(path, &old) == 0;
   if (!path) {
-    out->stream = stdout;
+    int copy = dup(STDOUT_FILENO); // so that it is closed like any other stream
+    if (copy >= 0) out->stream = fdopen(copy, "wb");
   } else if (exists && !S_ISREG(old.st_mode)) {
     out->stream = fopen(path, "wb");
   } else {
@@ -92,14 +93,14 @@ bool output_commit(output *out) {
   if (ferror(out->stream) || fflush(out->stream) != 0) return fail(out);
   FILE *stream = out->stream;
   out->stream = NULL;
-  if (stream != stdout && fclose(stream) != 0) return fail(out);
+  if (fclose(stream) != 0) return fail(out);
   if (out->target && rename(unfinished, out->target) != 0) return fail(out);
   release(out);
   return true;
 }
 
 void output_discard(output *out) {
-  if (out->stream && out->stream != stdout) fclose(out->stream);
+  if (out->stream) fclose(out->stream);
   remove_unfinished();
   release(out);
 }
