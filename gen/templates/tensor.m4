@@ -114,7 +114,7 @@ TEMPLATE(write_match(emitter *e, const type *t, const tensor_words *w), <<<
 
 SHAPE_FUNCTION ${c->qualifier}${w->name} *${w->name}_match${c->suffix}(const shape_tensor *t) {
   const shape_tensor wanted = ${w->name}_generic${c->suffix}(NULL);
-  if (shape_tensor_match(t, &wanted, ${t->id.macro}_ALIGN) != SHAPE_OK) return NULL;
+  if (!t || shape_tensor_match(t, &wanted, ${t->id.macro}_ALIGN) != SHAPE_OK) return NULL;
   return (${c->qualifier}${w->name} *)t->data;
 }
 @end

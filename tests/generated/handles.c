@@ -17,7 +17,7 @@ static void bytes_takes_each_unknown_in_the_order_written(void **state) {
 
 static void init_tells_faults_apart_and_changes_nothing(void **state) {
   (void)state;
-  api_matrix m;
+  api_matrix m = {0};
   assert_int_equal(api_matrix_init(&m, memory, 24, 2, 3), SHAPE_OK);
   assert_int_equal(api_matrix_init(&m, memory, 23, 3, 2), SHAPE_TOO_SHORT);
   assert_int_equal(api_matrix_init(&m, (char *)memory + 2, 24, 3, 2), SHAPE_MISALIGNED);
@@ -33,7 +33,7 @@ static void init_tells_faults_apart_and_changes_nothing(void **state) {
 static void a_read_only_handle_refuses_writes(void **state) {
   (void)state;
   static const api_layer layer = {.wq = {{1, 2, 3, 4, 5, 6}}};
-  api_matrix m = api_wq_of_const(&layer.wq), other;
+  api_matrix m = api_wq_of_const(&layer.wq), other = {0};
   assert_true(api_matrix_get(&m, 1, 0) == 4);
   ASSERT_CHECK_FAILS(api_matrix_set(&m, 0, 0, 9), "api_matrix (read-only) 0 0");
   assert_true(api_column_of(&m, 1).read_only);
@@ -61,7 +61,7 @@ static void match_takes_only_the_types_own_layout(void **state) {
 
 static void views_inherit_unknowns_and_check_what_they_assume(void **state) {
   (void)state;
-  api_images many;
+  api_images many = {0};
   assert_int_equal(api_images_init(&many, memory, sizeof memory, 3), SHAPE_OK);
   assert_ptr_equal(api_image_of_many_of(&many, 2), memory + 120);
   assert_int_equal(api_flat_of(&many).dim_all, 180);
