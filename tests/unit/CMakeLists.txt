@@ -1,0 +1,1 @@
+shapec_unit_test(spelling spelling.c LIBRARIES shapec_support)
