@@ -25,12 +25,7 @@ function(shapec_generate target)
   _shapec_absolute(base ${arg_BASE_DIR})
   _shapec_absolute(import_dirs ${arg_IMPORT_DIRS} ${base})
   _shapec_common_folder(root ${CMAKE_SOURCE_DIR} ${base} ${files})
-  set(mirror ${CMAKE_CURRENT_BINARY_DIR}/${target}.shapec)
-  # Configurations may differ in their DEFINES, and in their build of shapec.
-  get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
-  if(multi_config)
-    string(APPEND mirror /$<CONFIG>)
-  endif()
+  _shapec_output_folder(mirror ${target})
 
   add_library(${target} INTERFACE)
   target_link_libraries(${target} INTERFACE shapec::runtime)

@@ -13,6 +13,17 @@ function(_shapec_absolute result)
   set(${result} "${paths}" PARENT_SCOPE)
 endfunction()
 
+# Where a target's files are written. Configurations may differ in their DEFINES, and in their build
+# of shapec, so each has its own.
+function(_shapec_output_folder result target)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${target}.shapec)
+  get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  if(multi_config)
+    string(APPEND folder /$<CONFIG>)
+  endif()
+  set(${result} ${folder} PARENT_SCOPE)
+endfunction()
+
 # The deepest folder that holds `folder` and all the other paths.
 function(_shapec_common_folder result folder)
   foreach(path IN LISTS ARGN)
