@@ -28,6 +28,14 @@ foreach(name alone own before after)
   target_link_libraries(${name}_app PRIVATE ${name} $<TARGET_NAME_IF_EXISTS:${name}_shapes>)
 endforeach()
 """
+CXX_PROJECT = """
+cmake_minimum_required(VERSION 3.10)
+project(user CXX)
+find_package(shapec REQUIRED)
+shapec_pack(weights SHAPE net.shape MODEL m WEIGHTS w.safetensors)
+add_executable(app main.cpp)
+target_link_libraries(app PRIVATE weights)
+"""
 GAP = "const GAP = 4;"
 MODEL = "model m { a : i32[] offset(GAP); }"
 MAIN = r"""
@@ -58,6 +66,16 @@ class Pack(PackCase):
         self.assertEqual(self.build()[0], 1)
         self.weights({"a": np.array(9)}, "my weights.safetensors")
         self.assertEqual(self.build(), (4, ["8 9", "12 9", "16 9", "20 9"]))
+
+    def test_a_project_without_c(self):
+        self.command("cmake", "--install", harness.BUILD, "--prefix", self.dir / "prefix")
+        self.write("CMakeLists.txt", CXX_PROJECT)
+        self.write("net.shape", GAP + MODEL)
+        self.write("main.cpp", MAIN.replace("HEADER", '"net.shape.h"'))
+        self.weights({"a": np.array(7)})
+        self.command("cmake", "-GNinja", "-B", "build", f"-DCMAKE_PREFIX_PATH={self.dir}/prefix")
+        self.assertNotIn("warning", self.command("cmake", "--build", "build").stdout)
+        self.assertEqual(self.command("build/app").stdout, "8 7")
 
     def test_misuse(self):
         for arguments, reason in [("MODEL m WEIGHTS w", "SHAPE is missing"),
