@@ -71,11 +71,11 @@ static bool record_inputs(const options *given, pool *memory, const program *fil
   return ok && command_write_depfile(given, &inputs);
 }
 
+// C source has no header anyway, so --raw does not change it.
 static pack_form choose_form(const options *given) {
   const char *extension = strrchr(given->output, '.');
-  return given->raw                                  ? PACK_RAW
-         : extension && strcmp(extension, ".c") == 0 ? PACK_SOURCE
-                                                     : PACK_IMAGE;
+  if (extension && strcmp(extension, ".c") == 0) return PACK_SOURCE;
+  return given->raw ? PACK_RAW : PACK_IMAGE;
 }
 
 bool command_pack(options *given, pool *memory) {

@@ -161,6 +161,11 @@ class Outputs(PackCase):
             cwd=self.dir)
         self.assertEqual(piped, (self.dir / "out").read_bytes())
 
+    def test_a_c_file_never_gets_raw_bytes(self):
+        self.pack(ONE, output="plain.c")
+        self.pack(ONE, "--raw", output="raw.c")
+        self.assertEqual((self.dir / "raw.c").read_bytes(), (self.dir / "plain.c").read_bytes())
+
     def test_a_failed_write_leaves_the_old_file(self):
         for source in [ONE, self.LARGE]:
             self.assertIn("cannot write out: File too large",
