@@ -13,7 +13,7 @@ static bool is_model(const declaration *d) {
   return d->kind == DECLARATION_TYPE && d->type->kind == TYPE_MODEL;
 }
 
-// The only model there is, or else one with a name like `name`; NULL if there is neither.
+// The model that C calls `name`, the only one there is, or one with a like name; or else NULL.
 static const char *suggest_model(const program *file, const char *name) {
   spelling search = {.word = name};
   const char *last = NULL;
@@ -22,6 +22,7 @@ static const char *suggest_model(const program *file, const char *name) {
     for (size_t j = 0; j < file->visible.items[i]->declarations.count; j++) {
       const declaration *d = file->visible.items[i]->declarations.items[j];
       if (!is_model(d)) continue;
+      if (strcmp(d->type->id.c_name, name) == 0) return d->id.name;
       spelling_consider(&search, last = d->id.name);
       count++;
     }

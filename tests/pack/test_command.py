@@ -141,6 +141,16 @@ class Mistakes(PackCase):
         self.assertIn("file system", self.refusal(far, preexec_fn=small_files))
         self.assertIn("512 MiB", self.refusal(far, output="out.c", preexec_fn=small_files))
 
+    def test_a_model_named_as_in_c(self):
+        self.write("net.shape", "model layer {} model weights {}")
+        result = self.shapec("pack", "net.shape", "net_weights", "w.npy", "-o", "out", status=1)
+        self.assertIn("no model 'net_weights'; did you mean 'weights'?", result.stderr)
+
+    def test_a_reshape_is_explained(self):
+        self.weights({"a": THREE.reshape(3, 1, 1)})
+        self.assertIn("has [3, 1, 1]; declare the axes as the file does, and reshape with a view\n",
+                      self.refusal(ONE))
+
     def test_every_unreadable_file_is_named(self):
         self.write("cut.npy", writers.npy(THREE)[:-1])
         self.assertRegex(self.refusal(ONE, files=["absent.npy", "cut.npy"]),
@@ -240,6 +250,8 @@ class Unpack(PackCase):
             self.assertRegex(self.unpack(status=1), f"out: .*{reason}")
         (self.dir / "out").unlink()
         self.assertIn("No such file", self.unpack(status=1))
+        os.mkfifo(self.dir / "out")
+        self.assertIn("must be a regular file", self.unpack(status=1))
         self.assertFalse((self.dir / "back").exists())
 
 

@@ -85,17 +85,25 @@ static int occurrences(const int64_t *extents, int rank, int64_t extent) {
   return count;
 }
 
-static const char *wrong_shape(matcher *m, const shape_layout *layout, const offer *o) {
-  const tensor_form *form = &o->item->form;
+// Empty unless the weight has the tensor's elements in another shape.
+static const char *shape_advice(const type *t, const tensor_form *form) {
+  const shape_layout *layout = &t->layout;
+  int64_t count;
+  if (shape_count(form->extent, form->rank, &count) != SHAPE_OK || count != t->count) return "";
   bool is_permuted = form->rank == layout->rank;
   for (int i = 0; i < form->rank; i++)
     is_permuted &= occurrences(form->extent, form->rank, form->extent[i]) ==
                    occurrences(layout->extent, layout->rank, form->extent[i]);
-  return pool_format(
-      m->memory, "its shape is %s, but %s in %s has %s%s",
-      shape_text(m, layout->extent, layout->rank), weight_quote(m->memory, o->item->key),
-      o->file->path, shape_text(m, form->extent, form->rank),
-      is_permuted ? "; declare the axes as the file does, and transpose with order(...)" : "");
+  return is_permuted ? "; declare the axes as the file does, and transpose with order(...)"
+                     : "; declare the axes as the file does, and reshape with a view";
+}
+
+static const char *wrong_shape(matcher *m, const type *t, const offer *o) {
+  const tensor_form *form = &o->item->form;
+  return pool_format(m->memory, "its shape is %s, but %s in %s has %s%s",
+                     shape_text(m, t->layout.extent, t->layout.rank),
+                     weight_quote(m->memory, o->item->key), o->file->path,
+                     shape_text(m, form->extent, form->rank), shape_advice(t, form));
 }
 
 // NULL if the offer can fill the tensor.
@@ -112,7 +120,7 @@ static const char *find_problem(matcher *m, const leaf *wanted, const offer *o) 
                        shape_text(m, form->extent, form->rank));
   if (form->rank != t->layout.rank ||
       memcmp(form->extent, t->layout.extent, (size_t)form->rank * sizeof *form->extent) != 0)
-    return wrong_shape(m, &t->layout, o);
+    return wrong_shape(m, t, o);
   return shape_layout_overlaps(&t->layout) ? "its elements overlap" : NULL;
 }
 

@@ -149,15 +149,19 @@ static bool unpack_model(unpacker *u, const type *model, const char *path) {
   return ok;
 }
 
+static const char *explain(shape_status status) {
+  if (status != SHAPE_IO_ERROR) return shape_status_text(status);
+  return errno == ENODEV ? "this cannot be mapped; an image must be a regular file"
+                         : strerror(errno);
+}
+
 bool unpack_write(const type *model, const char *image_path, const char *path) {
   const shape_image_type image = pack_image_type(model);
   unpacker u = {.report = diagnostics_for_terminal()};
   shape_file file = {0};
   shape_status status = shape_image_map(&u.model, &image, &file, image_path);
   if (!status) status = shape_image_verify(file.data, file.bytes);
-  if (status)
-    diagnostics_error(&u.report, (location){0}, "%s: %s", image_path,
-                      status == SHAPE_IO_ERROR ? strerror(errno) : shape_status_text(status));
+  if (status) diagnostics_error(&u.report, (location){0}, "%s: %s", image_path, explain(status));
   bool ok = !status && unpack_model(&u, model, path);
   shape_file_close(&file);
   pool_free(&u.memory);
