@@ -13,9 +13,10 @@ board_reset:
   ldr r0, =board_unused_mark
   ldr r0, [r0]
   ldr r1, =static_end
+  mov r2, sp
 1:
   stmia r1!, {r0}
-  cmp r1, sp
+  cmp r1, r2
   bne 1b
   bl board_start
 

@@ -27,7 +27,7 @@ class Firmware(projects.Project):
         self.install()
         self.source = harness.ROOT / "examples/firmware"
         self.configure(f"-DCMAKE_PREFIX_PATH={self.prefix}", *flags)
-        self.assertNotIn("warning", self.build())
+        self.assertNotRegex(self.build(), "warning|Assembler messages")
         log = self.build("--target", "run", timeout=60)
         weights = [np.load(self.binary / f"{name}.npy") for name in ("filters", "dense")]
         for name, way in WAYS.items():
