@@ -9,5 +9,4 @@ set(LLAMA_SIZES "" CACHE STRING "NAME=VALUE for each size that differs from llam
 
 shapec_generate(llama_shapes llama.shape DEFINES ${LLAMA_SIZES})
 add_executable(llama main.c files.c tokenizer.c transformer.c)
-target_compile_definitions(llama PRIVATE _POSIX_C_SOURCE=200809L _FILE_OFFSET_BITS=64)
 target_link_libraries(llama PRIVATE llama_shapes m)

@@ -13,7 +13,11 @@ static const sizes OUR_SIZES = {{LLAMA_DIM, LLAMA_HIDDEN, LLAMA_LAYERS, LLAMA_HE
                                  LLAMA_CONTEXT}};
 static const char *const SIZE_NAMES[] = {"DIM",      "HIDDEN",     "LAYERS", "HEADS",
                                          "KV_HEADS", "VOCABULARY", "CONTEXT"};
-enum { SIZE_COUNT = LLAMA_CHECKPOINT_SIZES_TENSOR_COUNT, VOCABULARY_FIELD = 5 };
+enum {
+  SIZE_COUNT = LLAMA_CHECKPOINT_SIZES_TENSOR_COUNT,
+  VOCABULARY_FIELD = 5,
+  LARGEST_SIZE = 1 << 24
+};
 
 const void *files_map(const char *path, size_t *bytes) {
   shape_file file = {0};
@@ -37,12 +41,26 @@ static void print_sizes(const char *whose, const sizes *list) {
           llama_checkpoint_sizes_tensor_get(list, VOCABULARY_FIELD) > 0);
 }
 
+// The format has no magic number, so another kind of file is known only by impossible sizes.
+static bool are_possible(const sizes *list) {
+  for (int field = 0; field < SIZE_COUNT; field++) {
+    const int32_t size = llama_checkpoint_sizes_tensor_get(list, field);
+    if (size < -LARGEST_SIZE || size > LARGEST_SIZE || (size <= 0 && field != VOCABULARY_FIELD))
+      return false;
+  }
+  return true;
+}
+
 const llama_checkpoint *files_map_checkpoint(const char *path) {
   size_t bytes = 0;
   const void *memory = files_map(path, &bytes);
   if (!memory) return NULL;
 
   const sizes *its_sizes = llama_checkpoint_sizes_tensor_wrap_const(memory, bytes);
+  if (its_sizes && !are_possible(its_sizes)) {
+    fprintf(stderr, "llama: %s: is not a llama2.c checkpoint, or is a quantised one\n", path);
+    return NULL;
+  }
   if (its_sizes && memcmp(its_sizes, &OUR_SIZES, sizeof OUR_SIZES) != 0) {
     fprintf(stderr, "llama: %s: is not a checkpoint of the sizes that this program was built for\n",
             path);

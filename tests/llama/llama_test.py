@@ -75,7 +75,7 @@ class Llama(Case):
         defines = [word for name in sizes for word in ("-D", f"{name}={sizes[name]}")]
         self.shapec(EXAMPLE / "llama.shape", "-o", "llama.shape.h", *defines)
         parts = [EXAMPLE / f"{name}.c" for name in ("files", "tokenizer", "transformer")]
-        self.command("gcc", "-std=c11", "-D_POSIX_C_SOURCE=200809L", *WARNINGS, *flags, "-I.",
+        self.command("gcc", "-std=c11", *WARNINGS, *flags, "-I.",
                      "-I", INCLUDE, "-I", EXAMPLE, entry, *parts, LIBSHAPE, "-lm", "-o", "llama")
 
     def trace(self, *arguments):
@@ -136,6 +136,8 @@ class Llama(Case):
             options = re.findall(r'-DLLAMA_SIZES="(.*)"', self.refusal(*self.write_files(sizes)))
             self.assertEqual(options, [";".join(f"{name}={value}" for name, value in s.items())
                                        for s in (STORIES, sizes)])
+        for other in ("words.bin", self.write("zeros", bytes(99)), self.write("text", "x" * 99)):
+            self.assertIn("is not a llama2.c checkpoint", self.refusal(other, "words.bin"))
         self.assertIn("absent: No such file", self.refusal("absent", "words.bin"))
         for path, reason in [(self.dir, "Is a directory"), (self.write("empty", ""), "is empty")]:
             self.assertIn(reason, self.refusal(path, "words.bin"))
