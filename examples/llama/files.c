@@ -58,7 +58,7 @@ const llama_checkpoint *files_map_checkpoint(const char *path) {
 
   const sizes *its_sizes = llama_checkpoint_sizes_tensor_wrap_const(memory, bytes);
   if (its_sizes && !are_possible(its_sizes)) {
-    fprintf(stderr, "llama: %s: is not a llama2.c checkpoint, or is a quantised one\n", path);
+    fprintf(stderr, "llama: %s: is not a llama2.c checkpoint in the original format\n", path);
     return NULL;
   }
   if (its_sizes && memcmp(its_sizes, &OUR_SIZES, sizeof OUR_SIZES) != 0) {
