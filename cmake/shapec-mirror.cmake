@@ -40,6 +40,18 @@ function(_shapec_common_folder result folder)
   set(${result} ${folder} PARENT_SCOPE)
 endfunction()
 
+# Whether `file` is outside `base`. The build folder counts as outside the sources wherever it lies,
+# so that no #include depends on that.
+function(_shapec_is_outside result file base)
+  cmake_path(IS_PREFIX base ${file} is_below)
+  cmake_path(IS_PREFIX CMAKE_BINARY_DIR ${file} file_is_built)
+  cmake_path(IS_PREFIX CMAKE_BINARY_DIR ${base} base_is_built)
+  set(${result} OFF PARENT_SCOPE)
+  if(NOT is_below OR (file_is_built AND NOT base_is_built))
+    set(${result} ON PARENT_SCOPE)
+  endif()
+endfunction()
+
 # Where `path` lies in the target's mirror; empty if it is outside the root.
 function(_shapec_mirrored result target path)
   get_target_property(root ${target} _SHAPEC_ROOT)

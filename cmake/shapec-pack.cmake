@@ -59,12 +59,7 @@ function(_shapec_add_packed target headers shape model weights)
 endfunction()
 
 function(_shapec_pack_generate headers shape)
-  set(base ${CMAKE_CURRENT_SOURCE_DIR})
-  cmake_path(IS_PREFIX CMAKE_CURRENT_BINARY_DIR ${shape} is_built)
-  if(is_built)
-    set(base ${CMAKE_CURRENT_BINARY_DIR})
-  endif()
-  shapec_generate(${headers} ${shape} BASE_DIR ${base} ${ARGN})
+  shapec_generate(${headers} ${shape} ${ARGN})
   set_property(TARGET ${headers} PROPERTY _SHAPEC_FOR_PACK ON)
 endfunction()
 

@@ -28,14 +28,15 @@ foreach(name alone own before after)
   target_link_libraries(${name}_app PRIVATE ${name} $<TARGET_NAME_IF_EXISTS:${name}_shapes>)
 endforeach()
 """
-CXX_PROJECT = """
+SMALL_PROJECT = """
 cmake_minimum_required(VERSION 3.10)
-project(user CXX)
+project(user {language})
 find_package(shapec REQUIRED)
-shapec_pack(weights SHAPE net.shape MODEL m WEIGHTS w.safetensors)
-add_executable(app main.cpp)
+{lists}
+add_executable(app {main})
 target_link_libraries(app PRIVATE weights)
 """
+PACK = "shapec_pack(weights SHAPE net.shape MODEL m WEIGHTS w.safetensors)\n"
 GAP = "const GAP = 4;"
 MODEL = "model m { a : i32[] offset(GAP); }"
 MAIN = r"""
@@ -67,15 +68,26 @@ class Pack(PackCase):
         self.weights({"a": np.array(9)}, "my weights.safetensors")
         self.assertEqual(self.build(), (4, ["8 9", "12 9", "16 9", "20 9"]))
 
-    def test_a_project_without_c(self):
+    def run_project(self, lists, language="C", main="main.c"):
+        """Gives what the program prints. The build folder is among the sources."""
         self.command("cmake", "--install", harness.BUILD, "--prefix", self.dir / "prefix")
-        self.write("CMakeLists.txt", CXX_PROJECT)
-        self.write("net.shape", GAP + MODEL)
-        self.write("main.cpp", MAIN.replace("HEADER", '"net.shape.h"'))
+        self.write("CMakeLists.txt", SMALL_PROJECT.format(language=language, lists=lists, main=main))
+        self.write(main, MAIN.replace("HEADER", '"net.shape.h"'))
         self.weights({"a": np.array(7)})
         self.command("cmake", "-GNinja", "-B", "build", f"-DCMAKE_PREFIX_PATH={self.dir}/prefix")
         self.assertNotIn("warning", self.command("cmake", "--build", "build").stdout)
-        self.assertEqual(self.command("build/app").stdout, "8 7")
+        return self.command("build/app").stdout
+
+    def test_a_project_without_c(self):
+        self.write("net.shape", GAP + MODEL)
+        self.assertEqual(self.run_project(PACK, "CXX", "main.cpp"), "8 7")
+
+    def test_a_file_that_the_build_makes(self):
+        self.write("net.in", GAP + MODEL)
+        made = "${CMAKE_BINARY_DIR}/made/net.shape"
+        self.assertEqual(self.run_project(
+            f"configure_file(net.in {made})\nshapec_generate(shapes {made})\n" +
+            PACK.replace("net.shape", made)), "8 7")
 
     def test_misuse(self):
         for arguments, reason in [("MODEL m WEIGHTS w", "SHAPE is missing"),
