@@ -89,6 +89,15 @@ class Pack(PackCase):
             f"configure_file(net.in {made})\nshapec_generate(shapes {made})\n" +
             PACK.replace("net.shape", made)), "8 7")
 
+    def test_it_follows_what_it_links_and_can_be_exported(self):
+        self.write("lib/sizes.shape", GAP)
+        self.write("net.shape", 'import "sizes.shape";' + MODEL)
+        self.assertEqual(self.run_project(PACK + """
+            shapec_generate(sizes lib/sizes.shape BASE_DIR lib DEFINES GAP=8)
+            target_link_libraries(weights PUBLIC sizes)
+            install(TARGETS weights sizes EXPORT user)
+            install(EXPORT user DESTINATION lib/cmake)"""), "12 7")
+
     def test_misuse(self):
         for arguments, reason in [("MODEL m WEIGHTS w", "SHAPE is missing"),
                                   ("SHAPE s MODEL m WEIGHTS", "WEIGHTS is missing"),
