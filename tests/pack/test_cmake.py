@@ -71,7 +71,8 @@ class Pack(PackCase):
     def run_project(self, lists, language="C", main="main.c"):
         """Gives what the program prints. The build folder is among the sources."""
         self.command("cmake", "--install", harness.BUILD, "--prefix", self.dir / "prefix")
-        self.write("CMakeLists.txt", SMALL_PROJECT.format(language=language, lists=lists, main=main))
+        self.write("CMakeLists.txt",
+                   SMALL_PROJECT.format(language=language, lists=lists, main=main))
         self.write(main, MAIN.replace("HEADER", '"net.shape.h"'))
         self.weights({"a": np.array(7)})
         self.command("cmake", "-GNinja", "-B", "build", f"-DCMAKE_PREFIX_PATH={self.dir}/prefix")
