@@ -18,11 +18,12 @@ CPU = Path("/proc/cpuinfo").read_text().split() if Path("/proc/cpuinfo").exists(
 
 
 class Build(harness.Case):
-    def check(self, compiler, *flags, runner=(), dtypes=programs.DTYPES, needs=None, every=3):
+    def check(self, compiler, *flags, runner=(), dtypes=programs.DTYPES, needs=None, every=3,
+              chosen=programs.KERNELS):
         if not shutil.which(compiler) or (needs and needs not in CPU):
             self.skipTest(f"needs {compiler} and {needs or 'nothing else'}")
         seed = SEED + self.id().split(".")[-1]
-        conversions = programs.KERNELS + list(programs.random_conversions(seed, COUNT, dtypes))
+        conversions = chosen + list(programs.random_conversions(seed, COUNT, dtypes))
         self.generate("t", programs.shape_source(conversions))
         tensors = json.loads(self.shapec("describe", "--json", "t.shape").stdout)["tensors"]
         shift = sum(seed.encode())
@@ -60,6 +61,10 @@ class Native(Build):
 
     def test_threads_share_no_byte(self):
         self.check("gcc", "-O0", "-march=native", "-fsanitize=thread", "-DTHREADS=3", every=1)
+
+    def test_corners(self):
+        self.check("gcc", "-O0", "-march=native", *harness.SANITIZERS, every=2,
+                   chosen=programs.CORNERS * 2)
 
     def test_plain_c(self):
         self.check("gcc", "-Os", "-DSHAPE_VECTOR_BYTES=0")

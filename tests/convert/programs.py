@@ -36,6 +36,23 @@ KERNELS = [
     ("f32[a: 0, b: 4]", "f16[b: 4, a: 0]", "no elements"),
 ]
 
+# Views and corners of the planner, which are the same for every compiler.
+CORNERS = [
+    ("f32[c: 20] .broadcast(n: 33)", "f32[c: 20, n: 33]"),
+    ("u8[] .broadcast(a: 70).broadcast(b: 3)", "f16[a: 70, b: 3]"),
+    ("u8[s: 70] .broadcast(c: 3)", "u8[s: 70, c: 3] block(c: 4)"),
+    ("f32[s: 40, c: 3] strides(s: 1, c: 1)", "f32[s: 40, c: 3]"),
+    ("f32[c: 21, s: 19] block(c: 8)", "f32[c: 21, s: 19] block(c: 16)"),
+    ("f32[c: 21, s: 19] block(c: 16)", "i8[c: 21, s: 19] block(s: 4, c: 6)"),
+    ("f32[o: 20, i: 18] block(i: 4, o: 16, i: 4) .at(o: 17)", "f32[i: 18] block(i: 8)"),
+    ("f32[i: 18]", "f32[o: 20, i: 18] block(i: 4, o: 16, i: 4) .at(o: 17)"),
+    ("f32[o: 20]", "f32[o: 20, i: 18] block(i: 4, o: 16, i: 4) .at(i: 5)"),
+    ("i16[s: 30, c: 9]", "i16[c: 9, s: 50] block(c: 8) .slice(s: 3..33).permute(s, c)"),
+    ("f32[c: 1]", "f32[c: 1] block(c: 16)"),
+    ("f32[c: 3, s: 0]", "f32[c: 3, s: 0] block(c: 16)"),
+    ("f32[a: 5] .at(a: 4)", "bool[a: 2, b: 2] .at(a: 1, b: 0)"),
+]
+
 
 def random_side(rng, dtype, extents):
     names = rng.sample(list(extents), len(extents))
