@@ -89,11 +89,17 @@ class Native(Build):
         self.assertLessEqual(needed, {"memcpy", "memset"})
 
     def test_shares_of_static_tensors_draw_no_warning(self):
-        self.generate("t", programs.shape_source([("f32[a: 9] block(a: 2)", "f32[a: 9]")]))
-        self.compile('#include "t.shape.h"\nt_d0 dst;\nt_s0 src;\n'
-                     "int main(int parts, char **words) {\n"
-                     "  t_k0_part(&dst, &src, **words, parts);\n}\n",
-                     "-O3", "-DSHAPE_VECTOR_BYTES=0")
+        small = [("f32[a: 9] block(a: 2)", "f32[a: 9]"), ("f32[a: 2] strides(a: 4)", "f32[a: 2]"),
+                 ("u8[a: 2]", "u8[a: 2] block(a: 128)"), ("f32[a: 4, b: 4]", "f16[b: 4, a: 4]"),
+                 ("f32[a: 8, b: 2]", "f32[b: 2, a: 8]")]
+        self.generate("t", programs.shape_source(small))
+        self.write("t.c", '#include "t.shape.h"\n' + "".join(
+            f"t_d{i} dst{i};\nt_s{i} src{i};\n"
+            f"void run{i}(int part, int parts) {{ t_k{i}_part(&dst{i}, &src{i}, part, parts); }}\n"
+            for i in range(len(small))))
+        for target in "-DNDEBUG", "-DSHAPE_VECTOR_BYTES=0":
+            self.command("gcc", "-O3", target, *harness.WARNINGS, "-I", harness.INCLUDE, "-c",
+                         "t.c")
 
 
 class Slow(Build):

@@ -12,9 +12,9 @@ DTYPES = "f16 bf16 f32 f64 i8 i16 i32 i64 u8 u16 u32 u64 bool".split()
 KERNELS = [
     ("f32[c: 37, s: 150]", "f32[s: 150, c: 37]", "transpose in tiles of"),
     ("u8[c: 128, s: 35]", "f16[s: 35, c: 128]", "tiles of 64 x 16"),
-    ("f32[c: 64, s: 32]", "bf16[s: 32, c: 64]", "tiles of 16 x 16"),
+    ("f32[c: 64, s: 32]", "bf16[s: 32, c: 64]", "tiles of 16 x 8"),
     ("i16[c: 32, s: 48]", "i8[s: 48, c: 32]", "tiles of 32 x 16"),
-    ("f64[c: 16, s: 24]", "f32[s: 24, c: 16]", "tiles of 8 x 8"),
+    ("f64[c: 16, s: 24]", "f32[s: 24, c: 16]", "tiles of 8 x 4"),
     ("u8[c: 9, s: 70]", "u8[s: 70, c: 9]", "tiles of 8 x 16"),
     ("f32[r: 1024, c: 40]", "f32[c: 40, r: 1024]", "tiles of 16 x 8"),
     ("f32[r: 1024, c: 64]", "f32[c: 64, r: 1024]", "through a buffer"),

@@ -57,7 +57,8 @@ void shape_call_prepare(shape_call *call, shape_kernel *kernel, const shape_step
                               .padding = (ptrdiff_t)step->around.padding *
                                          (step->kind == SHAPE_KERNEL_RUNS ? unit : 1),
                               .lanes = step->lanes,
-                              .tile_inner = step->tile_inner};
+                              .tile_inner = step->tile_inner,
+                              .tile_outer = step->tile_outer};
   call->dst_start = (ptrdiff_t)step->around.dst_start * to_bytes;
   call->src_start = (ptrdiff_t)step->around.src_start * from_bytes;
   call->count = step->around.count;

@@ -12,6 +12,7 @@ enum {
   CACHE_WAY = 4096,        // addresses this far apart share a set in the first cache
   CACHE_WAYS = 8,          // lines that a set holds
   BAND = 256,              // source rows that a transposition works on at once
+  WIDEST_STRIP = 128,      // columns
   FEWEST_STAGED = 1 << 17, // bytes
 };
 
@@ -45,7 +46,8 @@ static void start_step(shape_step *step, shape_kernel_kind kind, const shape_nes
                        bool with_run) {
   step->kind = kind;
   shape_nest_copy(&step->around, nest);
-  step->inner = step->inner_next = step->outer = step->outer_next = no_loop;
+  step->inner_next = no_loop;
+  step->outer_next = no_loop;
   step->lanes = step->tile_inner = step->tile_outer = 1;
   step->run = take_loop(&step->around, with_run ? 0 : -1);
 }
@@ -131,25 +133,28 @@ static int64_t crowding(int64_t rows, int64_t bytes) {
   return rows * period / CACHE_WAY;
 }
 
-// A strip is a cache line wide, unless its rows in the destination would evict each other. Then it
-// is narrower, if the source's lines can wait in the cache for the next strip, or else staged.
+// A strip is as wide as leaves half of each set in the cache to the source. It is narrower than a
+// cache line only if the source's lines can wait there for the next strip. If they cannot, and the
+// rows in the destination would evict each other, it is staged.
 static void choose_strip(shape_step *step, int64_t size, int item, shape_dtype to,
                          shape_dtype from) {
   int64_t dst = step->outer.dst * shape_dtype_bytes(to);
   int64_t src = step->inner.src * shape_dtype_bytes(from);
-  step->lanes = WIDEST / item;
-  if (step->kind == SHAPE_KERNEL_LISTED || size < FEWEST_STAGED / item ||
-      step->inner.extent * item < 4 * (int64_t)WIDEST || step->outer.extent < step->lanes ||
-      crowding(step->lanes, dst) <= CACHE_WAYS)
+  int line = WIDEST / item;
+  step->lanes = WIDEST_STRIP;
+  while (step->lanes > line && crowding(step->lanes, dst) >= CACHE_WAYS) step->lanes /= 2;
+  if (step->kind == SHAPE_KERNEL_LISTED || size < FEWEST_STAGED / shape_dtype_bytes(from) ||
+      step->inner.extent * item < 4 * (int64_t)WIDEST || step->outer.extent < line ||
+      crowding(line, dst) < CACHE_WAYS)
     return;
-  int narrower = step->lanes;
+  int narrower = line / 2;
   while (crowding(narrower, dst) > CACHE_WAYS) narrower /= 2;
-  if (narrower * item < NARROWEST || crowding(BAND, src) > CACHE_WAYS) {
+  if (narrower * item >= NARROWEST && crowding(BAND, src) <= CACHE_WAYS) {
+    step->lanes = narrower;
+    if (step->tile_outer > narrower) step->tile_outer = narrower;
+  } else if (crowding(line, dst) > CACHE_WAYS) {
     step->kind = SHAPE_KERNEL_STAGED;
-    return;
   }
-  step->lanes = narrower;
-  if (step->tile_outer > narrower) step->tile_outer = narrower;
 }
 
 static bool choose_transpose(shape_step *step, const shape_nest *nest, shape_dtype to,
@@ -168,13 +173,12 @@ static bool choose_transpose(shape_step *step, const shape_nest *nest, shape_dty
   int full = NARROWEST / item;
   step->tile_inner = choose_side(rows, item, columns < full ? full : WIDEST, row_costs);
   // A tile is no wider than its vectors, which have at least 16 bytes, and fills at most 16 of
-  // them.
-  int widest = power_of_two_within(step->tile_inner < full ? full : step->tile_inner, 16);
+  // them. Rows of 64 bytes would cost another round of shuffles, and are slower than two of 32.
+  int widest = power_of_two_within(step->tile_inner < full ? full : step->tile_inner,
+                                   item == 1 ? full : 2 * full);
   step->tile_outer = choose_side(columns, item, widest, column_costs);
   if (rows > step->inner.extent || columns > step->outer.extent) step->kind = SHAPE_KERNEL_LISTED;
   choose_strip(step, shape_nest_size(nest), item, to, from);
-  // A plane that is one tile high has no lines to come back to, and longer strips cost less.
-  if (rows == step->tile_inner) step->lanes *= 4;
   // A tile that is mostly empty is no faster than single items.
   int area = step->tile_inner * step->tile_outer;
   return area >= full * full || (area >= 8 && area >= full * full / 4);

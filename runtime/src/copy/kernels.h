@@ -6,9 +6,8 @@
 // clang-format off
 #if KERNEL_WIDTH == 64
 #define TILES(X) BOTH(X, 1, 64, 16) BOTH(X, 2, 32, 16) BOTH(X, 2, 32, 8) \
-                 BOTH(X, 4, 16, 16) EVEN(X, 4, 16, 8) BOTH(X, 4, 16, 4) \
-                 EVEN(X, 8, 8, 8) BOTH(X, 8, 8, 2) \
-                 STAGED(X, 1, 64, 16) STAGED(X, 2, 32, 16) STAGED(X, 4, 16, 16)
+                 BOTH(X, 4, 16, 8) BOTH(X, 4, 16, 4) EVEN(X, 8, 8, 4) BOTH(X, 8, 8, 2) \
+                 STAGED(X, 1, 64, 16) STAGED(X, 2, 32, 16) STAGED(X, 4, 16, 8)
 #elif KERNEL_WIDTH == 32
 #define TILES(X) BOTH(X, 1, 32, 16) BOTH(X, 2, 16, 8) BOTH(X, 4, 8, 8) BOTH(X, 4, 8, 4) \
                  EVEN(X, 8, 4, 4) BOTH(X, 8, 4, 2) STAGED(X, 4, 8, 8)
@@ -49,8 +48,8 @@
 #define FUSED_LISTED(X, dst, src, height, columns) \
   X(transpose_listed, SHAPE_KERNEL_LISTED, dst, src, height, columns)
 #if KERNEL_WIDTH == 64
-#define FUSED_TILES(X) FUSED_TILE(X, BF16, F32, 16, 16) FUSED_TILE(X, F16, F32, 16, 16) \
-                       FUSED_TILE(X, I8, F32, 16, 16) FUSED_TILE(X, U8, F32, 16, 16) \
+#define FUSED_TILES(X) FUSED_TILE(X, BF16, F32, 16, 8) FUSED_TILE(X, F16, F32, 16, 8) \
+                       FUSED_TILE(X, I8, F32, 16, 8) FUSED_TILE(X, U8, F32, 16, 8) \
                        FUSED_LISTED(X, BF16, F32, 16, 4) FUSED_LISTED(X, I8, F32, 16, 4)
 #else
 #define FUSED_TILES(X)

@@ -139,6 +139,12 @@ bool shape_plan_nests(const shape_layout *dst, const shape_layout *src, shape_ne
                       void *context) {
   for (int axis = 0; axis < dst->rank; axis++)
     if (dst->extent[axis] == 0) return true;
-  cutter c = {dst, src, visit, context, {0}};
+  // An initialiser would also clear the loops, which takes as long as cutting the axes does.
+  cutter c;
+  c.dst = dst;
+  c.src = src;
+  c.visit = visit;
+  c.context = context;
+  SHAPE_MEMSET(&c.nest, 0, offsetof(shape_nest, loop));
   return cut_axis(&c, 0);
 }

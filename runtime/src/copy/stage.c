@@ -14,6 +14,9 @@ enum {
   MOST_PASSES = 4,    // rearrange, cast to f32, cast again, scatter
 };
 
+// Where a pass writes: the destination, or a buffer in the order of one side.
+typedef enum { DESTINATION, DESTINATION_ORDER, SOURCE_ORDER } pass_target;
+
 typedef struct {
   int count;
   int width;
@@ -25,6 +28,7 @@ typedef struct {
   const shape_transfer *transfer;
   const shape_nest *nest;
   shape_nest chunk;
+  shape_nest rest; // from where the passes so far leave a chunk, to the destination
   int count;
   pass passes[MOST_PASSES];
   SHAPE_ALIGNAS(SHAPE_CACHE_LINE) char buffer[2][STAGE_BYTES];
@@ -48,7 +52,7 @@ static int nearest_in_source(const shape_nest *chunk) {
 }
 
 static void choose_chunk(shape_nest *chunk, const shape_nest *nest, int64_t room, int from_bytes) {
-  *chunk = *nest;
+  shape_nest_copy(chunk, nest);
   chunk->dst_start = chunk->src_start = 0;
   for (int i = nest->padding ? 1 : 0; i < nest->count; i++) chunk->loop[i].extent = 1;
   int64_t wanted = from_bytes == 1 ? 64 : SOURCE_BYTES / from_bytes;
@@ -67,48 +71,61 @@ static void choose_chunk(shape_nest *chunk, const shape_nest *nest, int64_t room
 
 static bool add_call(void *context, const shape_step *step, const shape_nest *nest) {
   pass *p = context;
-  shape_step direct = *step;
   (void)nest;
-  if (direct.kind == SHAPE_KERNEL_STAGED) direct.kind = SHAPE_KERNEL_TRANSPOSE;
-  shape_kernel *kernel = shape_find_kernel(&direct, p->to, p->from, p->width);
-  if (kernel) shape_call_prepare(&p->call[p->count++], kernel, &direct, p->to, p->from);
+  shape_kernel *kernel = shape_find_kernel(step, p->to, p->from, p->width);
+  if (kernel) shape_call_prepare(&p->call[p->count++], kernel, step, p->to, p->from);
   return kernel != NULL;
 }
 
-// Adds a pass if there are kernels for it. A buffer holds the chunk in the destination's order.
-static bool add_pass(stage *s, shape_dtype to, shape_dtype from, bool is_last) {
-  shape_nest nest = s->chunk;
-  if (s->count > 0 && nest.padding) {
-    nest.loop[0].extent += nest.padding;
-    nest.padding = 0;
+// The stride of a loop in a buffer that holds the nest without gaps.
+static int64_t buffer_stride(const shape_nest *nest, int index, pass_target target) {
+  int64_t stride = 1, src = nest->loop[index].src;
+  for (int i = 0; i < nest->count; i++) {
+    const shape_plan_loop *loop = &nest->loop[i];
+    if (target == SOURCE_ORDER && loop->src != src ? loop->src < src : i < index)
+      stride *= loop->extent + (i == 0 && target == DESTINATION_ORDER ? nest->padding : 0);
   }
-  int64_t stride = 1;
-  for (int i = 0; i < nest.count; i++) {
-    if (s->count > 0) nest.loop[i].src = stride;
-    if (!is_last) nest.loop[i].dst = stride;
-    stride *= nest.loop[i].extent + (i ? 0 : nest.padding);
-  }
+  return stride;
+}
+
+// Adds a pass if there are kernels for it.
+static bool add_pass(stage *s, shape_dtype to, shape_dtype from, pass_target target) {
+  shape_nest nest, *rest = &s->rest;
+  int64_t strides[SHAPE_MAX_LOOPS];
+  const int buffered = target == DESTINATION ? 0 : rest->count;
+  shape_nest_copy(&nest, rest);
+  for (int i = 0; i < buffered; i++) nest.loop[i].dst = strides[i] = buffer_stride(rest, i, target);
+  if (target == SOURCE_ORDER) nest.padding = 0;
   shape_nest_simplify(&nest);
   pass *p = &s->passes[s->count];
   p->count = 0;
   p->width = s->transfer->width;
   p->to = to;
   p->from = from;
-  bool found = shape_plan_steps(&nest, to, from, add_call, p);
-  s->count += found;
-  return found;
+  if (!shape_plan_steps(&nest, to, from, add_call, p)) return false;
+  s->count++;
+  for (int i = 0; i < buffered; i++) rest->loop[i].src = strides[i];
+  if (target == DESTINATION_ORDER) {
+    rest->loop[0].extent += rest->padding;
+    rest->padding = 0;
+  }
+  return true;
 }
 
-// There are kernels for every move, and for casting a whole buffer to f32 and from there.
+// Elements are rearranged in the narrower of the two types where that can be done. There are
+// kernels for every move, and for casting a whole buffer to f32 and from there.
 static void plan_passes(stage *s) {
   shape_dtype to = s->transfer->to, type = s->transfer->from;
-  while (s->count == 0 || !add_pass(s, to, type, true)) {
-    if (type != to && add_pass(s, to, type, false))
+  if (shape_dtype_bytes(to) < shape_dtype_bytes(type) && add_pass(s, to, type, SOURCE_ORDER))
+    type = to;
+  while (s->count == 0 || !add_pass(s, to, type, DESTINATION)) {
+    if (type != to && add_pass(s, to, type, DESTINATION_ORDER))
       type = to;
-    else if (type != to && shape_dtype_bytes(type) < 4 && add_pass(s, SHAPE_F32, type, false))
+    else if (type != to && shape_dtype_bytes(type) < 4 &&
+             add_pass(s, SHAPE_F32, type, DESTINATION_ORDER))
       type = SHAPE_F32;
     else
-      add_pass(s, type, type, false);
+      add_pass(s, type, type, DESTINATION_ORDER);
   }
 }
 
@@ -138,6 +155,7 @@ void shape_copy_staged(const shape_transfer *transfer, const shape_nest *nest) {
   s.nest = nest;
   s.count = 0;
   choose_chunk(&s.chunk, nest, STAGE_BYTES / widest, from_bytes);
+  shape_nest_copy(&s.rest, &s.chunk);
   plan_passes(&s);
   run_chunks(&s, nest->count, transfer->dst + nest->dst_start * to_bytes,
              transfer->src + nest->src_start * from_bytes);

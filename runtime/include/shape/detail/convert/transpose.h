@@ -2,8 +2,8 @@
 // `outer` in the source. Items have 1, 2, 4 or 8 bytes in the source. Each tile is rearranged in
 // the source's element type and cast as it is stored.
 //
-// Tiles are taken in strips that read one cache line from each source row, so that the destination
-// is written as a few sequential streams. A band of source rows is finished before the next, while
+// Tiles are taken in strips of columns, each of which is written as one stream to the destination.
+// A band of source rows is finished before the next, while
 // its pages and its half-read lines are still at hand.
 #ifndef SHAPE_DETAIL_CONVERT_TRANSPOSE_H
 #define SHAPE_DETAIL_CONVERT_TRANSPOSE_H
@@ -119,6 +119,7 @@ SHAPE_KERNEL void shape_transpose_staged(void *dst, shape_dtype to, const void *
   ptrdiff_t left = -shape_skew(src, item, line, outer.extent);
   shape_patch in = *patch, out = shape_patch_of(0);
   in.outer.dst = height * patch->run;
+  in.lanes = (int)width;
   out.inner = shape_loop_of(0, outer.dst, in.outer.dst);
   out.lanes = to == from ? SHAPE_CACHE_LINE / (int)to_bytes : 16;
 

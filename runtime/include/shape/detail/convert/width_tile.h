@@ -28,7 +28,6 @@ SHAPE_KERNEL shape_v32_i32 shape_v32_load_rows(const char *src, shape_rows rows,
 #else
 SHAPE_KERNEL shape_v64_i32 shape_v64_load_rows(const char *src, shape_rows rows, int first,
                                                int step, int bytes) {
-  if (bytes == 64) return shape_v64_load(src + shape_row(rows, first));
   shape_v32_i32 low = shape_v32_load_rows(src, rows, first, step, bytes);
   shape_v32_i32 high = shape_v32_load_rows(src, rows, first + 32 / bytes * step, step, bytes);
 #ifdef __clang__
@@ -42,19 +41,18 @@ SHAPE_KERNEL shape_v64_i32 shape_v64_load_rows(const char *src, shape_rows rows,
 
 // Transposes `height` rows of `columns` items into `tile`, where the new rows lie together. Only
 // the first `filled` items of each are kept, and the rest become zero. Both sizes are powers of
-// two up to a vector's items, and above 16 bytes `height` fills a vector.
+// two up to a vector's items. Above 16 bytes `height` fills a vector. A row has at most 32 bytes.
 SHAPE_KERNEL void SHAPE_V(transpose)(char *tile, const char *src, shape_rows rows, int item,
                                      int height, int columns, int filled) {
   int group = (int)shape_least(height, 16 / item); // rows that one round of zips spans
   int bytes = columns * item, depth = bytes > 16 ? bytes / 16 : 1;
   int count = group * depth;
-  int unzips = __builtin_ctz((unsigned)depth), zips = __builtin_ctz((unsigned)group);
+  int zips = __builtin_ctz((unsigned)group);
   SHAPE_VECTOR v[16];
   SHAPE_UNROLL
   for (int i = 0; i < count; i++)
     v[i] = SHAPE_V(load_rows)(src, rows, i % depth * (height / depth) + i / depth, group, bytes);
-  SHAPE_UNROLL
-  for (int round = 0; round < unzips; round++) SHAPE_V(unzip_round)(v, count, 16);
+  if (depth > 1) SHAPE_V(unzip_round)(v, count, 16);
   SHAPE_UNROLL
   for (int i = 0; i < count; i += group) {
     SHAPE_UNROLL
