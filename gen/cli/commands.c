@@ -1,7 +1,6 @@
 // The commands that read only .shape files.
 #include "cli/commands.h"
 
-#include "emit/emit.h"
 #include "support/output.h"
 #include "support/spelling.h"
 
@@ -57,11 +56,18 @@ const program *command_load(options *given, pool *memory) {
   return file;
 }
 
-bool command_write_depfile(const options *given, const program *file) {
+path_list command_sources(const program *file, pool *memory) {
+  path_list paths = {0};
+  for (size_t i = 0; i < file->visible.count; i++)
+    LIST_PUSH(memory, paths, file->visible.items[i]->path);
+  return paths;
+}
+
+bool command_write_depfile(const options *given, path_list inputs) {
   if (!given->depfile) return true;
   text out = {0};
   const char *problem;
-  bool ok = emit_depfile(&out, file, given->output, &problem)
+  bool ok = emit_depfile(&out, given->output, inputs, &problem)
                 ? output_write(given->depfile, out.bytes, out.length)
                 : fail(given->depfile, problem);
   text_free(&out);
@@ -79,7 +85,7 @@ bool command_emit(options *given, pool *memory) {
   const char *problem;
   // The depfile goes first: a new header without it would look up to date for ever.
   bool ok = (emit(&out, file, &problem) || fail(file->path, problem)) &&
-            command_write_depfile(given, file) &&
+            command_write_depfile(given, command_sources(file, memory)) &&
             output_write(given->output, out.bytes, out.length);
   text_free(&out);
   return ok;

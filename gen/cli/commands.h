@@ -3,6 +3,7 @@
 #define SHAPEC_CLI_COMMANDS_H
 
 #include "cli/options.h"
+#include "emit/emit.h"
 
 bool command_emit(options *given, pool *memory); // the header, and describe
 bool command_check(options *given);
@@ -15,7 +16,10 @@ const program *command_load(options *given, pool *memory);
 // Whether writing the outputs leaves `input` alone.
 bool command_spares(const options *given, const char *input);
 
+// The paths of a file and of all that it imports.
+path_list command_sources(const program *file, pool *memory);
+
 // Writes the depfile, if one is asked for.
-bool command_write_depfile(const options *given, const program *file);
+bool command_write_depfile(const options *given, path_list inputs);
 
 #endif

@@ -47,29 +47,19 @@ static const type *find_model(const program *file, const char *name) {
   return NULL;
 }
 
-// A depfile lists the paths of a program's visible files, so `inputs` gains one for each.
-static bool add_input(const options *given, pool *memory, program *inputs, const char *path) {
-  program *input = POOL_NEW(memory, program);
-  input->path = path;
-  LIST_PUSH(memory, inputs->visible, input);
-  return command_spares(given, path);
-}
-
 static bool record_inputs(const options *given, pool *memory, const program *file,
                           const matches *found) {
-  program inputs = {0};
-  bool ok = true;
-  for (size_t i = 0; i < file->visible.count; i++)
-    LIST_PUSH(memory, inputs.visible, file->visible.items[i]);
-  for (size_t i = OPERAND_FILES; ok && i < given->operands.count; i++)
-    ok = add_input(given, memory, &inputs, given->operands.items[i]);
+  path_list inputs = command_sources(file, memory);
+  for (size_t i = OPERAND_FILES; i < given->operands.count; i++)
+    LIST_PUSH(memory, inputs, given->operands.items[i]);
   map seen = {0};
-  for (size_t i = 0; ok && i < found->count; i++) {
+  for (size_t i = 0; i < found->count; i++) {
     const char *external = weight_external_path(found->items[i].file, found->items[i].item);
-    if (external && !map_add(&seen, memory, external, &inputs))
-      ok = add_input(given, memory, &inputs, external);
+    if (external && !map_add(&seen, memory, external, &inputs)) LIST_PUSH(memory, inputs, external);
   }
-  return ok && command_write_depfile(given, &inputs);
+  for (size_t i = 0; i < inputs.count; i++)
+    if (!command_spares(given, inputs.items[i])) return false;
+  return command_write_depfile(given, inputs);
 }
 
 // C source has no header anyway, so --raw does not change it.

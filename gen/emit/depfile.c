@@ -1,4 +1,4 @@
-// The dependencies of a header, escaped as gcc -M does, which Make, Ninja and CMake all read.
+// The dependencies of an output, escaped as gcc -M does, which Make, Ninja and CMake all read.
 #include "emit/emit.h"
 
 #include <string.h>
@@ -18,17 +18,17 @@ static bool add_path(text *out, const char *path) {
   return backslashes == 0;
 }
 
-bool emit_depfile(text *out, const program *file, const char *target, const char **problem) {
+bool emit_depfile(text *out, const char *target, path_list inputs, const char **problem) {
   bool ok = add_path(out, target);
   text_add(out, ":");
-  for (size_t i = 0; i < file->visible.count; i++) {
+  for (size_t i = 0; i < inputs.count; i++) {
     text_add(out, i ? " \\\n  " : " ");
-    ok &= add_path(out, file->visible.items[i]->path);
+    ok &= add_path(out, inputs.items[i]);
   }
   text_add(out, "\n");
-  // An empty rule for each import lets Make go on once the file is deleted.
-  for (size_t i = 1; i < file->visible.count; i++) {
-    add_path(out, file->visible.items[i]->path);
+  // An empty rule for each later input lets Make go on once the file is deleted.
+  for (size_t i = 1; i < inputs.count; i++) {
+    add_path(out, inputs.items[i]);
     text_add(out, ": \n"); // CMake 3.21 and 3.22 refuse a rule that ends at its colon
   }
   if (!ok) *problem = "a depfile cannot hold a path with a line break or a backslash at its end";

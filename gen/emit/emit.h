@@ -12,7 +12,12 @@ emit_function emit_table; // `describe`, for people
 emit_function emit_json;
 emit_function emit_svg;
 
-// A rule in Make's syntax: `target` depends on the file and all that it imports.
-bool emit_depfile(text *out, const program *file, const char *target, const char **problem);
+typedef struct path_list {
+  const char **items;
+  size_t count;
+} path_list;
+
+// A rule in Make's syntax: `target` depends on the inputs, of which all but the first may vanish.
+bool emit_depfile(text *out, const char *target, path_list inputs, const char **problem);
 
 #endif

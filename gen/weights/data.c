@@ -100,8 +100,7 @@ static bool locate(weight_data *data, weight_file *file, const weight *item) {
 }
 
 bool weight_arrives_big_endian(const weight *item) {
-  const uint16_t one = 1;
-  return !item->form.raw && *(const unsigned char *)&one == 0;
+  return !item->form.raw && shape_is_big_endian();
 }
 
 static bool needs_swap(const weight *item) {

@@ -22,9 +22,8 @@ static char kind_letter(shape_dtype dtype) {
 }
 
 static char order_letter(int element_bytes) {
-  const uint16_t one = 1;
   if (element_bytes == 1) return '|';
-  return *(const unsigned char *)&one ? '<' : '>';
+  return shape_is_big_endian() ? '>' : '<';
 }
 
 static bool write_header(FILE *stream, const shape_tensor *tensor) {

@@ -6,11 +6,6 @@
 
 enum { PIECE_BYTES = 256 << 10, LEAST_SHOWN_BYTES = 16 << 20 };
 
-static bool host_is_big_endian(void) {
-  const uint16_t one = 1;
-  return *(const unsigned char *)&one == 0;
-}
-
 // `element_bytes` is a power of two.
 static void copy_reversed(unsigned char *to, const unsigned char *from, size_t size,
                           int element_bytes) {
@@ -21,7 +16,7 @@ static void copy_reversed(unsigned char *to, const unsigned char *from, size_t s
 static size_t put_source(sink *out, const unsigned char *bytes, size_t size, int element_bytes) {
   packed_row *row = out->row;
   if (size > PACKED_ROW_BYTES - row->bytes) size = PACKED_ROW_BYTES - row->bytes;
-  bool big = host_is_big_endian();
+  bool big = shape_is_big_endian();
   memcpy((big ? row->big : row->little) + row->bytes, bytes, size);
   copy_reversed((big ? row->little : row->big) + row->bytes, bytes, size, element_bytes);
   row->bytes += size;
@@ -59,7 +54,7 @@ static void update_progress(sink *out) {
 void sink_put(sink *out, const void *bytes, size_t size, int element_bytes) {
   for (const unsigned char *next = bytes; size > 0 && !sink_has_failed(out);) {
     size_t taken = out->row ? put_source(out, next, size, element_bytes)
-                   : out->little_only && host_is_big_endian()
+                   : out->little_only && shape_is_big_endian()
                        ? put_reversed(out, next, size, element_bytes)
                        : put_plain(out, next, size);
     next += taken;

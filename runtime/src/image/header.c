@@ -10,8 +10,7 @@ enum { VERSION = 1, LITTLE_ENDIAN_MODEL = 1, BIG_ENDIAN_MODEL = 2 };
 static const unsigned char magic[] = {0x89, 'S', 'H', 'A', 'P', 'E', '\r', '\n'};
 
 static uint32_t byte_order(void) {
-  const uint16_t one = 1;
-  return *(const unsigned char *)&one ? LITTLE_ENDIAN_MODEL : BIG_ENDIAN_MODEL;
+  return shape_is_big_endian() ? BIG_ENDIAN_MODEL : LITTLE_ENDIAN_MODEL;
 }
 
 static void put_little(unsigned char *field, int bytes, uint64_t value) {

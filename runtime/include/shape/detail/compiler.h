@@ -70,4 +70,9 @@
 #define SHAPE_MEMSET memset
 #endif
 
+SHAPE_INLINE bool shape_is_big_endian(void) {
+  const uint16_t one = 1;
+  return *(const unsigned char *)&one == 0;
+}
+
 #endif
