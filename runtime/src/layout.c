@@ -108,7 +108,8 @@ static int64_t span_of(const shape_layout *layout, bool padded) {
   for (int axis = 0; axis < layout->rank; axis++) {
     int64_t extent = layout->extent[axis];
     if (extent == 0) return 0;
-    if (padded) extent = shape_checked_round_up(extent, shape_layout_group(layout, axis));
+    if (padded && layout->block_count)
+      extent = shape_checked_round_up(extent, shape_layout_group(layout, axis));
     span = shape_checked_add(span, shape_layout_axis_offset(layout, axis, extent - 1));
   }
   return span;

@@ -27,11 +27,14 @@ static bool can_cover(search *s, int axis, int64_t distance, int64_t reach, bool
 }
 
 bool shape_layout_overlaps(const shape_layout *layout) {
-  if (shape_layout_span(layout) == 0) return false;
-  // Blocks lie inside every other stride without overlap, so only whole groups of them count.
-  search s = {0, SEARCH_BUDGET, {0}, {0}};
+  for (int axis = 0; axis < layout->rank; axis++)
+    if (layout->extent[axis] == 0) return false;
+  search s; // clearing its arrays would take longer than most searches do
+  s.count = 0;
+  s.budget = SEARCH_BUDGET;
   int64_t reach = 0;
   for (int axis = 0; axis < layout->rank; axis++) {
+    // Blocks lie inside every other stride without overlap, so only whole groups of them count.
     int64_t last = (layout->extent[axis] - 1) / shape_layout_group(layout, axis);
     int64_t stride = layout->stride[axis];
     if (last == 0) continue;

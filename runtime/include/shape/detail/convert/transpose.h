@@ -3,8 +3,8 @@
 // the source's element type and cast as it is stored.
 //
 // Tiles are taken in strips of columns, each of which is written as one stream to the destination.
-// A band of source rows is finished before the next, while
-// its pages and its half-read lines are still at hand.
+// A band of source rows is finished before the next, while its pages and its half-read lines are
+// still at hand.
 #ifndef SHAPE_DETAIL_CONVERT_TRANSPOSE_H
 #define SHAPE_DETAIL_CONVERT_TRANSPOSE_H
 
@@ -60,6 +60,9 @@ SHAPE_KERNEL void shape_transpose_tiles(char *dst, shape_dtype to, shape_rows ds
                                         shape_tile tile, int filled, ptrdiff_t left,
                                         ptrdiff_t width) {
   ptrdiff_t last = left + width - tile.columns;
+  // Otherwise the terms of these two are reloaded and added up for each tile.
+  SHAPE_HIDE(dst);
+  SHAPE_HIDE(src);
   for (ptrdiff_t j = left;; j = shape_least(j + tile.columns, last)) {
     char *target = dst + j * dst_rows.stride;
     const char *source = src + j * tile.item;
@@ -157,7 +160,12 @@ SHAPE_KERNEL shape_side shape_side_of(ptrdiff_t *table, ptrdiff_t extent, ptrdif
   side.length = shape_least(side.length, side.rows);
   for (side.least = side.group; side.least < tile;) side.least += side.group;
   for (ptrdiff_t i = 0, start = 0; i < side.length; i += side.group, start += side.group_bytes)
-    for (ptrdiff_t j = 0; j < side.group; j++) table[i + j] = j < extent ? start + j * bytes : 0;
+    for (ptrdiff_t j = 0; j < side.group; j++) {
+      ptrdiff_t offset = j < extent ? start + j * bytes : 0;
+      // Vectorising a short loop of unknown length would only make it slower and much larger.
+      if (!__builtin_constant_p(side.group)) SHAPE_HIDE(offset);
+      table[i + j] = offset;
+    }
   return side;
 }
 
