@@ -21,13 +21,15 @@ typedef struct shape_tile {
   int run;
   int height;
   int columns;
+  bool is_generated; // so its strides are constants
 } shape_tile;
 
 SHAPE_KERNEL shape_tile shape_tile_of(const shape_patch *patch, shape_dtype from) {
   int item = (int)patch->run * shape_bytes_of(from);
   shape_tile tile = {item, (int)patch->run,
                      (int)shape_least(patch->tile_inner, SHAPE_VECTOR_BYTES / item),
-                     (int)shape_least(patch->tile_outer, SHAPE_VECTOR_BYTES / item)};
+                     (int)shape_least(patch->tile_outer, SHAPE_VECTOR_BYTES / item),
+                     __builtin_constant_p(patch->inner.src) != 0};
   return tile;
 }
 
@@ -71,6 +73,7 @@ SHAPE_KERNEL void shape_transpose_tiles(char *dst, shape_dtype to, shape_rows ds
     // Otherwise each row of the tile gets a pointer of its own, and most of them spill.
     SHAPE_HIDE(target);
     SHAPE_HIDE(source);
+    if (src_rows.is_listed && !tile.is_generated) SHAPE_HIDE(src_rows.table);
     shape_transpose_tile(target, to, rows, source, from, src_rows, tile, filled);
     if (width == tile.columns || j == last) return;
   }
