@@ -1,0 +1,1 @@
+shapec_script_test(docs test_docs.py)
