@@ -141,8 +141,7 @@ static element_words words_for_elements(emitter *e, const conversion *k) {
 
 #include "convert.inc"
 
-void emit_convert_includes(emitter *e, const program *file) {
-  (void)file;
+void emit_convert_includes(emitter *e) {
   write_includes(e);
 }
 

@@ -77,7 +77,7 @@ void emit_convert(emitter *e, const declaration *d);
 void emit_arena(emitter *e, const type *t);
 
 // Lines that a header needs after its imports if it declares one of these.
-void emit_convert_includes(emitter *e, const program *file);
+void emit_convert_includes(emitter *e);
 void emit_arena_includes(emitter *e);
 
 #endif

@@ -64,7 +64,7 @@ bool emit_header(text *out, const program *file, const char **problem) {
   const char *slash = strrchr(file->path, '/');
   write_opening(e, file, emit_comment_text(e, slash ? slash + 1 : file->path));
   if (declares(file, DECLARATION_TYPE, true)) emit_arena_includes(e);
-  if (declares(file, DECLARATION_CONVERT, false)) emit_convert_includes(e, file);
+  if (declares(file, DECLARATION_CONVERT, false)) emit_convert_includes(e);
 
   const declaration *const *declarations = file->declarations.items;
   for (size_t i = 0; i < file->declarations.count && !emit_is_full(e); i++) {

@@ -92,6 +92,15 @@ onednn_reorder *onednn_make(const shape_tensor *dst, const shape_tensor *src) {
   return NULL;
 }
 
+bool onednn_is_jit(const onednn_reorder *r) {
+  const_dnnl_primitive_desc_t desc;
+  const char *name;
+  if (dnnl_primitive_get_primitive_desc(r->primitive, &desc) ||
+      dnnl_primitive_desc_query(desc, dnnl_query_impl_info_str, 0, (void *)&name))
+    abort();
+  return strstr(name, "jit") != NULL;
+}
+
 void onednn_run(onednn_reorder *r) {
   const dnnl_exec_arg_t arguments[] = {{DNNL_ARG_FROM, r->src}, {DNNL_ARG_TO, r->dst}};
   if (dnnl_primitive_execute(r->primitive, r->stream, 2, arguments) || dnnl_stream_wait(r->stream))

@@ -8,6 +8,8 @@ typedef struct onednn_reorder onednn_reorder;
 
 // NULL if oneDNN lacks an element type or a layout.
 onednn_reorder *onednn_make(const shape_tensor *dst, const shape_tensor *src);
+// False if oneDNN generates no code for it on this processor, and falls back on a portable loop.
+bool onednn_is_jit(const onednn_reorder *reorder);
 void onednn_run(onednn_reorder *reorder);
 void onednn_free(onednn_reorder *reorder);
 

@@ -115,6 +115,11 @@ static bool measure(FILE *out, const bench_case *given, int number, bool aligned
   c.mean_bytes = (tensor_bytes(&c.dst) + tensor_bytes(&c.src)) / 2;
   onednn_fill(c.src.data, c.src.dtype, (size_t)shape_layout_padded_span(&c.src.layout), &seed);
   c.reorder = onednn_make(&c.dst, &c.src);
+  // Its fallback can take a thousand times as long as memcpy, which would swamp any mean.
+  if (c.reorder && !onednn_is_jit(c.reorder)) {
+    onednn_free(c.reorder);
+    c.reorder = NULL;
+  }
   int wrong = time_contenders(&c, seconds, memory + 2 * (size_t)BUFFER_BYTES);
   onednn_free(c.reorder);
   if (wrong >= 0) fprintf(stderr, "%s: %s gives other bytes\n", given->label, names[wrong]);

@@ -62,6 +62,8 @@ def print_targets(version: str, rows: list[Row]) -> None:
             print_target("Set 1: time over memcpy, native", some, "native", "memcpy", 1.5, False)
         print_target(f"Set {number}: shape_copy's time over native", some, "shape_copy", "native",
                      1.25, False)
+    print(f"oneDNN is timed in the {sum('onednn' in row.seconds for row in rows)} of {len(rows)}"
+          " cases for which it generates code")
     print_losses("No case slower than oneDNN", rows, "native", "onednn", 1)
     print_losses("No case slower than plain loops", rows, "native", "loops", 1)
     print_losses("shape_copy within 1.25 in every case", rows, "shape_copy", "native", 1.25)
