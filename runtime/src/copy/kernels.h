@@ -10,7 +10,8 @@
                  STAGED(X, 1, 64, 16) STAGED(X, 2, 32, 16) STAGED(X, 4, 16, 8)
 #elif KERNEL_WIDTH == 32
 #define TILES(X) BOTH(X, 1, 32, 16) BOTH(X, 2, 16, 8) BOTH(X, 4, 8, 8) BOTH(X, 4, 8, 4) \
-                 EVEN(X, 8, 4, 4) BOTH(X, 8, 4, 2) STAGED(X, 4, 8, 8)
+                 EVEN(X, 8, 4, 4) BOTH(X, 8, 4, 2) \
+                 STAGED(X, 1, 32, 16) STAGED(X, 2, 16, 8) STAGED(X, 4, 8, 8)
 #else
 #define TILES(X) BOTH(X, 1, 16, 16) BOTH(X, 2, 8, 8) BOTH(X, 4, 4, 4) BOTH(X, 8, 2, 2)
 #endif
@@ -47,16 +48,15 @@
   X(transpose, SHAPE_KERNEL_TRANSPOSE, dst, src, height, columns)
 #define FUSED_LISTED(X, dst, src, height, columns) \
   X(transpose_listed, SHAPE_KERNEL_LISTED, dst, src, height, columns)
-#if KERNEL_WIDTH == 64
-#define FUSED_TILES(X) FUSED_TILE(X, BF16, F32, 16, 8) FUSED_TILE(X, F16, F32, 16, 8) \
-                       FUSED_TILE(X, I8, F32, 16, 8) FUSED_TILE(X, U8, F32, 16, 8) \
-                       FUSED_LISTED(X, BF16, F32, 16, 4) FUSED_LISTED(X, I8, F32, 16, 4)
-#else
-#define FUSED_TILES(X)
-#endif
 #if KERNEL_WIDTH > 16
+#define FUSED_TILES_OF(X, height) \
+  FUSED_TILE(X, BF16, F32, height, 8) FUSED_TILE(X, F16, F32, height, 8) \
+  FUSED_TILE(X, I8, F32, height, 8) FUSED_TILE(X, U8, F32, height, 8) \
+  FUSED_LISTED(X, BF16, F32, height, 4) FUSED_LISTED(X, I8, F32, height, 4)
+#define FUSED_TILES(X) FUSED_TILES_OF(X, KERNEL_WIDTH / 4)
 #define FUSED_REGROUPS(X) X(F32, U8, 1, 3) X(F32, U8, 1, 4) X(F16, U8, 1, 3) X(U8, F32, 3, 1)
 #else
+#define FUSED_TILES(X)
 #define FUSED_REGROUPS(X)
 #endif
 // clang-format on

@@ -78,16 +78,6 @@ SHAPE_KERNEL SHAPE_VECTOR SHAPE_V(select)(SHAPE_VECTOR mask, SHAPE_VECTOR yes, S
   return (mask & yes) | (~mask & no);
 }
 
-SHAPE_KERNEL SHAPE_VECTOR SHAPE_V(if_nan)(SHAPE_VECTOR floats, SHAPE_VECTOR yes, SHAPE_VECTOR no) {
-#if SHAPE_WIDTH == 64 && !defined(__clang__)
-  shape_v64_f32 x = (shape_v64_f32)floats;
-  // 3 asks whether they are unordered, and 4 keeps the rounding mode.
-  return __builtin_ia32_blendmd_512_mask(no, yes, __builtin_ia32_cmpps512_mask(x, x, 3, 0xffff, 4));
-#else
-  return SHAPE_V(select)((floats & INT32_MAX) > 0x7f800000, yes, no);
-#endif
-}
-
 #define SHAPE_SHUFFLE(type, n, f, c)                                                               \
   (SHAPE_VECTOR) __builtin_shufflevector((SHAPE_V(type))a, (SHAPE_V(type))b, SHAPE_LIST(n, f, c))
 

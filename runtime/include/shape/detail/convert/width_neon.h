@@ -28,6 +28,12 @@ SHAPE_KERNEL void shape_v16_store_narrowed(char *dst, shape_dtype to, shape_v16_
   shape_v16_store_piece(dst, lanes, 4 * shape_bytes_of(to));
 }
 
+// Each lane of `yes` where `floats` has a NaN, and otherwise of `no`.
+SHAPE_KERNEL shape_v16_i32 shape_v16_if_nan(shape_v16_i32 floats, shape_v16_i32 yes,
+                                            shape_v16_i32 no) {
+  return shape_v16_select((floats & INT32_MAX) > 0x7f800000, yes, no);
+}
+
 // Floats to the nearest integers, saturating.
 SHAPE_KERNEL shape_v16_i32 shape_v16_round(shape_v16_i32 lanes, shape_dtype to) {
   (void)to;

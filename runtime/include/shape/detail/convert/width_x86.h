@@ -102,6 +102,25 @@ SHAPE_KERNEL void SHAPE_V(store_narrowed)(char *dst, shape_dtype to, SHAPE_VECTO
 #endif
 }
 
+// Each lane of `yes` where `floats` has a NaN, and otherwise of `no`.
+SHAPE_KERNEL SHAPE_VECTOR SHAPE_V(if_nan)(SHAPE_VECTOR floats, SHAPE_VECTOR yes, SHAPE_VECTOR no) {
+#if SHAPE_WIDTH == 64 && !defined(__clang__)
+  shape_v64_f32 x = (shape_v64_f32)floats;
+  // 3 asks whether they are unordered, and 4 keeps the rounding mode.
+  return __builtin_ia32_blendmd_512_mask(no, yes, __builtin_ia32_cmpps512_mask(x, x, 3, 0xffff, 4));
+#elif SHAPE_WIDTH == 64
+  return SHAPE_V(select)((floats & INT32_MAX) > 0x7f800000, yes, no);
+#elif defined(SHAPE_X86_AVX)
+  SHAPE_VECTOR is_nan;
+  __asm__("vcmpunordps {%1, %1, %0|%0, %1, %1}" : "=x"(is_nan) : "x"(floats));
+  __asm__("vblendvps {%3, %2, %1, %0|%0, %1, %2, %3}" : "=x"(no) : "x"(no), "x"(yes), "x"(is_nan));
+  return no;
+#else
+  SHAPE_X86_BINARY("cmpunordps", floats, floats, floats);
+  return SHAPE_V(select)(floats, yes, no);
+#endif
+}
+
 // Floats to the nearest integers, saturating at least as far out as `to` does.
 SHAPE_KERNEL SHAPE_VECTOR SHAPE_V(round)(SHAPE_VECTOR floats, shape_dtype to) {
   // The instruction gives INT32_MIN for NaN and beyond either end.
