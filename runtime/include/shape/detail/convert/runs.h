@@ -10,6 +10,12 @@
 
 SHAPE_KERNEL void shape_zero_run(char *dst, ptrdiff_t bytes) {
 #if SHAPE_VECTOR_BYTES
+  // gcc would clear a block 16 bytes at a time, whatever vectors it has.
+  if (__builtin_constant_p(bytes) && (bytes == 32 || bytes == 64)) {
+    const char zeros[64] = {0};
+    shape_cast_lanes(dst, SHAPE_U8, zeros, SHAPE_U8, (int)bytes);
+    return;
+  }
   // Padding is short, and a call of memset for each run would take longer than the run.
   if (!__builtin_constant_p(bytes) && bytes >= 16 && bytes <= 64) {
     const shape_v16_i32 zero = {0};
