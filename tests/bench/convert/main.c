@@ -78,7 +78,7 @@ static double take_turn(contest *c, int contender) {
   c->second_thread = 0;
   if (contender == THREADS && pthread_create(&thread, NULL, do_second_halves, c)) abort();
   double best = 1e9, start = timing_seconds(), now = start;
-  for (int i = 0; i < 2 || now - start < turn_seconds; i++) {
+  for (int i = 0; i < 4 || now - start < turn_seconds; i++) {
     double before = now;
     run(c, contender);
     now = timing_seconds();
@@ -93,7 +93,10 @@ static double take_turn(contest *c, int contender) {
 static int time_contenders(contest *c, double *seconds, char *expected) {
   size_t bytes = tensor_bytes(&c->dst);
   for (int round = 0; round < ROUNDS; round++)
-    for (int i = 0; i < CONTENDERS; i++) {
+    for (int turn = 0; turn < CONTENDERS; turn++) {
+      // What one leaves in the last cache helps or hinders the next, so the order changes.
+      _Static_assert((CONTENDERS & (CONTENDERS - 1)) == 0, "an odd step must reach each one");
+      int i = turn * (2 * round + 1) % CONTENDERS;
       if ((i == ONEDNN && !c->reorder) || (i == EIGEN && !bench_eigen[c->number])) continue;
       if (round == 0) memset(c->dst.data, 0xff, bytes);
       double time = take_turn(c, i);
