@@ -54,7 +54,9 @@ class Plans(arenas.Case):
         self.assertRegex(shown, r"400[^\n]*25\.0%")
         self.assertRegex(shown, r"\b200\b[^\n]*\by\b[^\n]*up[^\n]*down")
 
-    @harness.needs_data
+
+@harness.needs_data
+class Recorded(arenas.Case):
     def test_recorded_problems(self):
         paths = sorted(harness.DATA.rglob("*.arena.json"))
         self.assertTrue(paths)

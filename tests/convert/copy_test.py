@@ -28,7 +28,7 @@ class Native(Build):
 
 class Slow(Build):
     def test_clang(self):
-        self.check(20000, "clang", "-O2")
+        self.check(20000, "clang-19", "-O2")
 
     def test_neon(self):
         printed = self.check(3000, "aarch64-linux-gnu-gcc", "-O2", "-static",

@@ -54,7 +54,7 @@ class Native(Build):
         self.check("gcc", "-O2", "-march=native")
 
     def test_widest_as_cxx_with_clang(self):
-        self.check("clang++", "-O2", "-march=native")
+        self.check("clang++-19", "-O2", "-march=native")
 
     def test_sanitizers(self):
         self.check("gcc", "-O0", "-march=native", *harness.SANITIZERS)
@@ -110,7 +110,7 @@ class Slow(Build):
         self.check("gcc", "-O2", "-march=native", "-fsanitize=undefined")
 
     def test_optimised_sanitizers_with_clang(self):
-        self.check("clang", "-O1", "-fsanitize=undefined", "-fsanitize-trap=undefined")
+        self.check("clang-19", "-O1", "-fsanitize=undefined", "-fsanitize-trap=undefined")
 
     def test_ssse3_in_intel_syntax(self):
         self.check("gcc", "-O3", "-march=nehalem", "-masm=intel", needs="sse4_2")

@@ -1,4 +1,5 @@
-shapec_script_test(llama llama_test.py)
+shapec_script_test(llama llama_test.py Synthetic)
+shapec_script_test(llama_recorded llama_test.py Recorded)
 
 # The script compiles trace.c for each set of sizes. This target tells linters how to read it.
 set(example ${PROJECT_SOURCE_DIR}/examples/llama)

@@ -91,7 +91,9 @@ class Llama(Case):
         self.assertEqual(result.stdout, "")
         return result.stderr
 
-    @needs_data
+
+@needs_data
+class Recorded(Llama):
     def test_recorded_tokens_and_logits(self):
         folder = DATA / "llama2"
         self.build(ROOT / "tests/llama/trace.c", {}, "-O2")
@@ -101,7 +103,6 @@ class Llama(Case):
         np.testing.assert_allclose(logits[:8], np.load(folder / "greedy_first8_logits.npy"),
                                    atol=1e-4)
 
-    @needs_data
     def test_recorded_text_with_and_without_its_start_as_the_prompt(self):
         folder = DATA / "llama2"
         self.build(EXAMPLE / "main.c", {}, "-O3", "-DNDEBUG")
@@ -111,6 +112,8 @@ class Llama(Case):
                                   *prompt)
             self.assertEqual(result.stdout, recorded)
 
+
+class Synthetic(Llama):
     def test_other_sizes_against_numpy(self):
         for sizes in (GROUPED, UNGROUPED):
             with self.subTest(sizes=sizes):

@@ -30,7 +30,7 @@ class Source(PackCase):
         pairs = np.arange(1 << 16, dtype="<u2").tobytes() + b"??/??=??'*/\\\n"
         self.prepare(f"model m align(256) {{ a : u8[i: {len(pairs)}]; }}",
                      {"a": np.frombuffer(pairs, "u1")})
-        for compiler in ["gcc", "clang", "g++", "clang++"]:
+        for compiler in ["gcc", "clang-19", "g++", "clang++-19"]:
             with self.subTest(compiler):
                 self.assertTrue(self.dump(compiler=compiler) == pairs + bytes(-len(pairs) % 256))
 

@@ -20,6 +20,7 @@ def samples(suffix):
             yield model, json.loads(path.read_text(encoding="utf-8"))
 
 
+@harness.needs_data
 class Samples(ImportCase):
     def check_weights(self, expected):
         packed = self.packed()
@@ -41,7 +42,6 @@ class Samples(ImportCase):
         for tensor in expected:
             self.assertEqual(f'"{tensor["name"]}"' in self.notes, tensor["shape"] is None)
 
-    @harness.needs_data
     def test_each_imports_compiles_and_packs(self):
         count = 0
         for count, (model, expected) in enumerate(samples(".expected.json"), 1):
@@ -57,7 +57,6 @@ class Samples(ImportCase):
                     self.assertEqual([a["name"] for a in self.facts["arenas"]], ["activations"])
         self.assertGreater(count, 30)
 
-    @harness.needs_data
     def test_arenas_have_the_recorded_lifetimes_and_reach_the_lower_bound(self):
         # The light models give no intermediate shapes.
         models = [pair for pair in samples(".arena.json") if not pair[0].name.startswith("light_")]
@@ -71,7 +70,9 @@ class Samples(ImportCase):
                     [(-m["bytes"] // 16, m["first"], m["last"]) for m in arena["members"]],
                     [(-t["bytes"] // 16, t["first"], t["last"]) for t in expected["tensors"]])
 
-    @unittest.skipUnless(ONNX_TEST_DATA.exists(), "libonnx-testdata is not installed")
+
+@unittest.skipUnless(ONNX_TEST_DATA.exists(), "libonnx-testdata is not installed")
+class OnnxSuite(ImportCase):
     def test_every_model_of_onnx_own_tests_imports(self):
         models = sorted(ONNX_TEST_DATA.glob("**/*.onnx"))
         self.assertGreater(len(models), 500)
