@@ -10,7 +10,7 @@
 #define DLPACK_FLAG_BITMASK_READ_ONLY 1UL
 #define kDLBool 6
 
-typedef struct DLManagedTensorVersioned {
+struct DLManagedTensorVersioned {
   struct {
     uint32_t major, minor;
   } version;
@@ -18,7 +18,7 @@ typedef struct DLManagedTensorVersioned {
   void (*deleter)(struct DLManagedTensorVersioned *self);
   uint64_t flags;
   DLTensor dl_tensor;
-} DLManagedTensorVersioned;
+};
 #endif
 
 #include <shape/dlpack.h>
@@ -93,7 +93,7 @@ static void count_release(void *releases) {
 
 TEST(versioned_tensors_carry_read_only) {
   shape_tensor t, back = {0};
-  DLManagedTensorVersioned *managed = NULL;
+  struct DLManagedTensorVersioned *managed = NULL;
   int releases = 0;
   assert_ok(shape_tensor_init_const(&t, memory, sizeof memory, SHAPE_F32, LIST(2, 3)));
   assert_ok(shape_dlpack_export_versioned(&managed, &t, count_release, &releases));

@@ -54,8 +54,8 @@ SHAPE_FUNCTION shape_status shape_dlpack_export(DLManagedTensor **out, const sha
 
 #ifdef DLPACK_MAJOR_VERSION
 // These two carry `read_only` across. The caller of the import still calls the deleter.
-SHAPE_FUNCTION shape_status shape_dlpack_import_versioned(shape_tensor *tensor,
-                                                          const DLManagedTensorVersioned *source) {
+SHAPE_FUNCTION shape_status
+shape_dlpack_import_versioned(shape_tensor *tensor, const struct DLManagedTensorVersioned *source) {
   if (!source) return SHAPE_BAD_ARGUMENT;
   if (source->version.major != DLPACK_MAJOR_VERSION) return SHAPE_UNSUPPORTED;
   shape_status status = shape_dlpack_import(tensor, &source->dl_tensor);
@@ -64,7 +64,7 @@ SHAPE_FUNCTION shape_status shape_dlpack_import_versioned(shape_tensor *tensor,
 }
 
 #if __STDC_HOSTED__
-SHAPE_FUNCTION shape_status shape_dlpack_export_versioned(DLManagedTensorVersioned **out,
+SHAPE_FUNCTION shape_status shape_dlpack_export_versioned(struct DLManagedTensorVersioned **out,
                                                           const shape_tensor *tensor,
                                                           void (*release)(void *context),
                                                           void *context) {

@@ -76,7 +76,7 @@ typedef struct shape_dlpack_loan {
   void *context;
   DLManagedTensor plain;
 #ifdef DLPACK_MAJOR_VERSION
-  DLManagedTensorVersioned versioned;
+  struct DLManagedTensorVersioned versioned; // DLPack 1.0 has no typedef for it
 #endif
 } shape_dlpack_loan;
 
@@ -100,7 +100,7 @@ SHAPE_FUNCTION void shape_dlpack_delete(DLManagedTensor *managed) {
 }
 
 #ifdef DLPACK_MAJOR_VERSION
-SHAPE_FUNCTION void shape_dlpack_delete_versioned(DLManagedTensorVersioned *managed) {
+SHAPE_FUNCTION void shape_dlpack_delete_versioned(struct DLManagedTensorVersioned *managed) {
   shape_dlpack_end((shape_dlpack_loan *)managed->manager_ctx);
 }
 #endif
