@@ -10,6 +10,9 @@
 # project has been read: _shapec_connect runs then, and the commands read its results from
 # properties.
 cmake_policy(VERSION 3.21)
+if(POLICY CMP0174)
+  cmake_policy(SET CMP0174 NEW) # or an empty value draws a warning
+endif()
 include(${CMAKE_CURRENT_LIST_DIR}/shapec-mirror.cmake)
 
 function(shapec_generate target)
@@ -18,7 +21,7 @@ function(shapec_generate target)
     message(FATAL_ERROR "shapec_generate(${target}): name at least one .shape file")
   elseif(BASE_DIR IN_LIST arg_KEYWORDS_MISSING_VALUES)
     message(FATAL_ERROR "shapec_generate(${target}): BASE_DIR needs a folder")
-  elseif(NOT DEFINED arg_BASE_DIR)
+  elseif("${arg_BASE_DIR}" STREQUAL "")
     set(arg_BASE_DIR .)
   endif()
   _shapec_absolute(files ${arg_UNPARSED_ARGUMENTS})

@@ -5,6 +5,9 @@
 # file and packs with that target's flags, so the header and the bytes agree. Without IMPORT_DIRS
 # and DEFINES, those of the project's own shapec_generate of the file apply.
 cmake_policy(VERSION 3.21)
+if(POLICY CMP0174)
+  cmake_policy(SET CMP0174 NEW) # or an empty value draws a warning
+endif()
 
 function(shapec_pack target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "SHAPE;MODEL" "WEIGHTS;IMPORT_DIRS;DEFINES")

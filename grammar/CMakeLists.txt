@@ -21,7 +21,8 @@ add_library(shapec_grammar STATIC
 target_include_directories(shapec_grammar PUBLIC . PRIVATE ${generated_dir})
 target_link_libraries(shapec_grammar PUBLIC shapec_support)
 if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
-  # lemon's template leaves some of its parameters and variables unused.
+  # lemon's template leaves some of its parameters and variables unused, and compares an unsigned
+  # symbol with 0 when the grammar has no destructors.
   set_source_files_properties(${generated_dir}/parser.c PROPERTIES
-    COMPILE_OPTIONS "-Wno-unused-parameter;-Wno-unused-variable")
+    COMPILE_OPTIONS "-Wno-unused-parameter;-Wno-unused-variable;-Wno-type-limits")
 endif()

@@ -52,6 +52,10 @@ class Paths(projects.Project):
                      {"sizes.shape": SIZES, "main.c": printing("SIZES_N", "sizes")})
         self.assert_builds("4\n")
 
+    def test_empty_base_dir_is_the_default(self):
+        self.lay_out('shapec_generate(shapes net.shape BASE_DIR "")\n' + APP.format("shapes"))
+        self.assert_builds()
+
     def test_misuse(self):
         for call, message in [("", "name at least one .shape file"),
                               ("net.shape BASE_DIR", "BASE_DIR needs a folder")]:

@@ -12,6 +12,8 @@ import time
 import harness
 
 PREAMBLE = "cmake_minimum_required(VERSION 3.21)\nproject(user C)\n"
+# GNU ld does not escape spaces in its depfile, so a CMake that reads it would link in every build.
+SETTINGS = ["-DCMAKE_LINK_DEPENDS_USE_LINKER=OFF", "--no-warn-unused-cli"]
 APP = """
 shapec_generate(net_shapes net.shape)
 add_executable(app main.c)
@@ -86,7 +88,7 @@ class Project(harness.Case):
 
     def configure(self, *flags, **options):
         result = self.command("cmake", "-S", self.source, "-B", self.binary, "-G", self.generator,
-                              *flags, **options)
+                              *SETTINGS, *flags, **options)
         self.assertNotIn("CMake Warning", result.stderr)
         return result
 
