@@ -1,7 +1,7 @@
 """The flash that parts of the runtime take on a Cortex-M4, built freestanding at -Os.
 
-Each row links every public function of some headers, and whatever those call. `runtime` is the code
-and constants from libshape; `in all` adds what they need from libgcc and the C library.
+Each row links every public function of some headers, and whatever those call in libshape, libgcc
+and the C library.
 """
 
 import re
@@ -25,10 +25,10 @@ def functions(runtime: Path, header: str) -> list[str]:
     return re.findall(r"^(?!SHAPE_|typedef)\w+ (shape_\w+)\(", text, re.MULTILINE)
 
 
-def linked_bytes(folder: Path, names: list[str], *libraries: str) -> int:
+def linked_bytes(folder: Path, names: list[str]) -> int:
     run(*COMPILER, "-nostdlib", f"-Wl,--gc-sections,-e,{names[0]}",
         *[f"-Wl,--require-defined={name}" for name in names], *sorted(folder.glob("*.o")),
-        *libraries, "-o", "program", folder=folder)
+        "-lc_nano", "-lgcc", "-o", "program", folder=folder)
     text, data = run("arm-none-eabi-size", "program", folder=folder).splitlines()[1].split()[:2]
     return int(text) + int(data)
 
@@ -45,16 +45,14 @@ def main() -> None:
             ("with layouts, tensors, iterator", core + layout + tensors)]
 
     print(f"\nCortex-M4 at -Os, bytes. Target: arithmetic, dims and view steps in {TARGET_BYTES}.")
-    print(f"{'functions':36} {'runtime':>9} {'in all':>8}")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         run(*COMPILER, "-I", runtime / "include", "-c", *sorted(runtime.glob("src/*.c")),
             folder=folder)
         for title, names in rows:
-            own = linked_bytes(folder, names, "-Wl,--unresolved-symbols=ignore-all")
-            whole = linked_bytes(folder, names, "-lc_nano", "-lgcc")
+            whole = linked_bytes(folder, names)
             verdict = "  met" if whole < TARGET_BYTES else "  MISSED"
-            print(f"{title:36} {own:9} {whole:8}{verdict if names is core else ''}")
+            print(f"{title:36} {whole:8}{verdict if names is core else ''}")
 
 
 if __name__ == "__main__":
