@@ -7,7 +7,7 @@ if(CPACK_GENERATOR STREQUAL DEB)
 elseif(NOT CPACK_INSTALL_CMAKE_PROJECTS)
   # The source archive. Its parts are named, so that nothing else in a checkout is published.
   execute_process(COMMAND_ERROR_IS_FATAL ANY
-    COMMAND ${CMAKE_COMMAND} --build ${CPACK_SHAPEC_BINARY_DIR} --target shapec_emit)
+    COMMAND ${CMAKE_COMMAND} --build ${CPACK_SHAPEC_BINARY_DIR} --target shapec_header)
   set(parts .ci .clang-format .clang-tidy .flake8 .gitignore CMakeLists.txt LICENSE README.md
             dev docs examples gen grammar runtime tests)
   list(TRANSFORM parts PREPEND ${CPACK_SHAPEC_SOURCE_DIR}/)

@@ -1,7 +1,7 @@
 // shapec: text, tree, checked program, plan, output. docs/architecture.md is the map.
 #include "cli/commands.h"
+#include "import/import.h"
 #include "support/output.h"
-#include "weights/import/import.h"
 
 #include <string.h>
 

@@ -1,12 +1,38 @@
 # No source needs a flag of its own, so any build system can compile them as they are.
 add_library(shapec_runtime STATIC
-  src/arithmetic.c src/dims.c src/dtype.c src/element.c src/generated.c src/iterator.c src/layout.c
-  src/npy.c src/overlap.c src/print.c src/replace.c src/status.c src/steps.c src/tensor.c src/view.c
-  src/blob/access.c src/blob/math.c src/blob/storage.c
-  src/copy/call.c src/copy/choose.c src/copy/copy.c src/copy/kernels_16.c src/copy/kernels_32.c
-  src/copy/kernels_64.c src/copy/kernels_plain.c src/copy/kernels_small.c src/copy/nests.c
+  src/arithmetic.c
+  src/dims.c
+  src/dtype.c
+  src/element.c
+  src/generated.c
+  src/iterator.c
+  src/layout.c
+  src/npy.c
+  src/overlap.c
+  src/print.c
+  src/replace.c
+  src/status.c
+  src/steps.c
+  src/tensor.c
+  src/view.c
+  src/blob/access.c
+  src/blob/math.c
+  src/blob/storage.c
+  src/copy/call.c
+  src/copy/choose.c
+  src/copy/copy.c
+  src/copy/kernels_16.c
+  src/copy/kernels_32.c
+  src/copy/kernels_64.c
+  src/copy/kernels_plain.c
+  src/copy/kernels_small.c
+  src/copy/nests.c
   src/copy/stage.c
-  src/image/checksum.c src/image/header.c src/image/map.c src/image/save.c)
+  src/image/checksum.c
+  src/image/header.c
+  src/image/map.c
+  src/image/save.c
+)
 add_library(shapec::runtime ALIAS shapec_runtime)
 set_target_properties(shapec_runtime PROPERTIES OUTPUT_NAME shape EXPORT_NAME runtime)
 target_include_directories(shapec_runtime PUBLIC

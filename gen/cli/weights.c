@@ -1,9 +1,9 @@
 // pack and unpack: they find the model and open the files, and gen/weights/pack does the rest.
 #include "cli/commands.h"
 
+#include "pack/pack.h"
 #include "support/language_limits.h"
 #include "support/spelling.h"
-#include "weights/pack/pack.h"
 
 #include <string.h>
 

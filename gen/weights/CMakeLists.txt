@@ -1,7 +1,15 @@
 add_library(shapec_weights STATIC
-  axes.c data.c format.c gguf.c npy.c reader.c safetensors.c
-  import/graph.c import/import.c import/names.c import/tree.c import/weights.c import/writer.c
-  tflite/flatbuffer.c tflite/model.c tflite/operators.c)
+  axes.c
+  data.c
+  format.c
+  gguf.c
+  npy.c
+  reader.c
+  safetensors.c
+  tflite/flatbuffer.c
+  tflite/model.c
+  tflite/operators.c
+)
 target_link_libraries(shapec_weights PUBLIC shapec_support)
 
 find_path(SHAPEC_NANOPB_DIR pb_decode.h PATH_SUFFIXES nanopb)
@@ -14,5 +22,3 @@ if(SHAPEC_NANOPB_DIR AND SHAPEC_NANOPB_LIBRARY)
 else()
   message(STATUS "shapec: nanopb was not found: building without ONNX")
 endif()
-
-add_subdirectory(pack)

@@ -1,6 +1,6 @@
 // stream_tensor with windows so small that their edges cut through every axis, against a copy made
 // one element at a time.
-#include "weights/pack/stream.h"
+#include "pack/stream.h"
 
 #include "support/random.h"
 #include "support/unit.h"

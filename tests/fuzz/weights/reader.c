@@ -2,7 +2,7 @@
 // fetches it and imported, and what import writes must pass the compiler's checks.
 #include "sema/program.h"
 #include "weights/format.h"
-#include "weights/import/import.h"
+#include "import/import.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,0 +1,6 @@
+add_library(shapec_emit STATIC
+  comment.c
+  depfile.c
+  words.c
+)
+target_link_libraries(shapec_emit PUBLIC shapec_sema)

@@ -1,0 +1,42 @@
+add_library(shapec_header STATIC
+  arena.c
+  blob.c
+  convert.c
+  handle.c
+  header.c
+  image.c
+  model.c
+  packed.c
+  reflow.c
+  tensor.c
+  type.c
+  view.c
+)
+target_include_directories(shapec_header PRIVATE ${generated_dir})
+target_link_libraries(shapec_header PUBLIC shapec_emit)
+
+if(run_generators)
+  find_program(SHAPEC_M4 NAMES gm4 m4 REQUIRED)
+  set(templates
+    arena
+    blob
+    convert
+    handle
+    header
+    image
+    model
+    packed
+    tensor
+    type
+    view
+  )
+  foreach(name IN LISTS templates)
+    set(output ${generated_dir}/${name}.inc)
+    add_custom_command(OUTPUT ${output}
+      COMMAND ${SHAPEC_M4} -P prelude.m4 ${name}.m4 > ${output}.new
+      COMMAND ${CMAKE_COMMAND} -E rename ${output}.new ${output}
+      DEPENDS ../templates/prelude.m4 ../templates/${name}.m4
+      WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/../templates VERBATIM)
+    target_sources(shapec_header PRIVATE ${output})
+  endforeach()
+endif()

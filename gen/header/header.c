@@ -1,0 +1,78 @@
+// The header: its opening, then each declaration in the order of the file.
+#include "emit/emitter.h"
+
+#include "header/reflow.h"
+#include "support/language_limits.h"
+
+#include <string.h>
+
+#include "header.inc"
+
+bool emit_is_full(const emitter *e) {
+  return e->out->length > LIMIT_OUTPUT_BYTES;
+}
+
+bool emit_finish(const emitter *e, const char **problem) {
+  SHAPE_STATIC_ASSERT(LIMIT_OUTPUT_BYTES == 512 << 20, "the message states the limit");
+  if (emit_is_full(e)) *problem = "the output would pass the limit of 512 MiB";
+  return !emit_is_full(e);
+}
+
+static void write_type(emitter *e, const type *t) {
+  if (t->kind == TYPE_TENSOR)
+    emit_tensor(e, t, NULL);
+  else if (t->kind == TYPE_ARENA)
+    emit_arena(e, t);
+  else
+    emit_model(e, t);
+}
+
+static void write_declaration(emitter *e, const declaration *d, const declaration *previous) {
+  switch (d->kind) {
+  case DECLARATION_CONST:
+    if (!previous || previous->kind != DECLARATION_CONST) PUT("\n");
+    write_constant(e, d);
+    break;
+  case DECLARATION_TYPE: write_type(e, d->type); break;
+  case DECLARATION_VIEW: emit_view(e, d); break;
+  case DECLARATION_CONVERT: emit_convert(e, d); break;
+  case DECLARATION_BROKEN: break;
+  }
+}
+
+static bool declares(const program *file, declaration_kind kind, bool arena) {
+  for (size_t i = 0; i < file->declarations.count; i++) {
+    const declaration *d = file->declarations.items[i];
+    if (d->kind == kind && (!arena || d->type->kind == TYPE_ARENA)) return true;
+  }
+  return false;
+}
+
+void emit_settle(emitter *e) {
+  if (emit_is_full(e)) return;
+  text fresh = {0};
+  text_add_bytes(&fresh, e->out->bytes + e->settled, e->out->length - e->settled);
+  e->out->length = e->settled;
+  reflow_add(e->out, fresh.bytes);
+  e->settled = e->out->length;
+  text_free(&fresh);
+}
+
+bool emit_header(text *out, const program *file, const char **problem) {
+  pool scratch = {0};
+  emitter *e = &(emitter){.out = out, .memory = &scratch};
+  const char *slash = strrchr(file->path, '/');
+  write_opening(e, file, emit_comment_text(e, slash ? slash + 1 : file->path));
+  if (declares(file, DECLARATION_TYPE, true)) emit_arena_includes(e);
+  if (declares(file, DECLARATION_CONVERT, false)) emit_convert_includes(e);
+
+  const declaration *const *declarations = file->declarations.items;
+  for (size_t i = 0; i < file->declarations.count && !emit_is_full(e); i++) {
+    write_declaration(e, declarations[i], i ? declarations[i - 1] : NULL);
+    emit_settle(e);
+    pool_free(&scratch);
+  }
+  write_closing(e);
+  pool_free(&scratch);
+  return emit_finish(e, problem);
+}

@@ -1,0 +1,89 @@
+// Bytes are passed on in pieces that stay in the cache between the checksum and the write.
+#include "pack/sink.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum { PIECE_BYTES = 256 << 10, LEAST_SHOWN_BYTES = 16 << 20 };
+
+// `element_bytes` is a power of two.
+static void copy_reversed(unsigned char *to, const unsigned char *from, size_t size,
+                          int element_bytes) {
+  for (size_t i = 0; i < size; i++) to[i] = from[i ^ (size_t)(element_bytes - 1)];
+}
+
+// These three give the bytes that they took.
+static size_t put_source(sink *out, const unsigned char *bytes, size_t size, int element_bytes) {
+  packed_row *row = out->row;
+  if (size > PACKED_ROW_BYTES - row->bytes) size = PACKED_ROW_BYTES - row->bytes;
+  bool big = shape_is_big_endian();
+  memcpy((big ? row->big : row->little) + row->bytes, bytes, size);
+  copy_reversed((big ? row->little : row->big) + row->bytes, bytes, size, element_bytes);
+  row->bytes += size;
+  if (row->bytes < PACKED_ROW_BYTES) return size;
+  text source = {0};
+  emit_packed_row(&(emitter){.out = &source}, row);
+  fwrite(source.bytes, 1, source.length, out->stream);
+  text_free(&source);
+  row->bytes = 0;
+  return size;
+}
+
+static size_t put_reversed(sink *out, const unsigned char *bytes, size_t size, int element_bytes) {
+  unsigned char reversed[4096];
+  if (size > sizeof reversed) size = sizeof reversed;
+  copy_reversed(reversed, bytes, size, element_bytes);
+  fwrite(reversed, 1, size, out->stream);
+  return size;
+}
+
+static size_t put_plain(sink *out, const unsigned char *bytes, size_t size) {
+  if (size > PIECE_BYTES) size = PIECE_BYTES;
+  if (out->sum) shape_checksum_add(out->sum, bytes, size);
+  if (out->stream) fwrite(bytes, 1, size, out->stream);
+  return size;
+}
+
+static void update_progress(sink *out) {
+  int percent = (int)(100 * (double)out->position / (double)out->total);
+  if (percent == out->percent) return;
+  out->percent = percent;
+  fprintf(stderr, "\r%s: %d%% of %lld MiB", out->activity, percent, (long long)(out->total >> 20));
+}
+
+void sink_put(sink *out, const void *bytes, size_t size, int element_bytes) {
+  for (const unsigned char *next = bytes; size > 0 && !sink_has_failed(out);) {
+    size_t taken = out->row ? put_source(out, next, size, element_bytes)
+                   : out->little_only && shape_is_big_endian()
+                       ? put_reversed(out, next, size, element_bytes)
+                       : put_plain(out, next, size);
+    next += taken;
+    size -= taken;
+    out->position += (int64_t)taken;
+    if (out->activity) update_progress(out);
+  }
+}
+
+void sink_pad(sink *out, int64_t position) {
+  static const unsigned char zeros[16 << 10];
+  while (out->position < position && !sink_has_failed(out)) {
+    uint64_t gap = (uint64_t)(position - out->position);
+    sink_put(out, zeros, gap < sizeof zeros ? (size_t)gap : sizeof zeros, 1);
+  }
+}
+
+bool sink_has_failed(const sink *out) {
+  return out->stream && ferror(out->stream);
+}
+
+void sink_show_progress(sink *out, const char *activity, int64_t total) {
+  if (total < LEAST_SHOWN_BYTES || !isatty(STDERR_FILENO)) return;
+  out->activity = activity;
+  out->total = total;
+  out->percent = -1;
+}
+
+void sink_hide_progress(sink *out) {
+  if (out->activity) fputs("\r\033[K", stderr);
+  out->activity = NULL;
+}

@@ -1,0 +1,9 @@
+add_library(shapec_plan STATIC
+  arena.c
+  arena_fit.c
+  arena_search.c
+  arena_skyline.c
+  arena_verify.c
+  convert.c
+)
+target_link_libraries(shapec_plan PUBLIC shapec_support)

@@ -1,0 +1,33 @@
+foreach(list macros identifiers)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS reserved/${list}.txt)
+  file(STRINGS reserved/${list}.txt lines REGEX "^[^#]")
+  string(REPLACE " " ";" words "${lines}")
+  list(SORT words)
+  list(JOIN words "\",\n\"" words)
+  file(CONFIGURE OUTPUT reserved/${list}.inc CONTENT "\"${words}\"\n")
+endforeach()
+
+add_library(shapec_sema STATIC
+  arena.c
+  arrange.c
+  c_names.c
+  calls.c
+  checker.c
+  claims.c
+  convert.c
+  expression.c
+  fingerprint.c
+  formula.c
+  imports.c
+  leaves.c
+  model.c
+  program.c
+  reserved.c
+  scope.c
+  tensor.c
+  view.c
+  view_steps.c
+  view_typed.c
+)
+target_include_directories(shapec_sema PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/reserved)
+target_link_libraries(shapec_sema PUBLIC shapec_grammar shapec_plan)

@@ -1,0 +1,24 @@
+find_path(SHAPEC_UTHASH_DIR uthash.h REQUIRED)
+
+add_library(shapec_support STATIC
+  map.c
+  output.c
+  pool.c
+  spelling.c
+  text.c
+  unicode.c
+)
+target_include_directories(shapec_support PUBLIC ..)
+target_include_directories(shapec_support SYSTEM PRIVATE ${SHAPEC_UTHASH_DIR})
+target_compile_definitions(shapec_support PUBLIC _XOPEN_SOURCE=700 _FILE_OFFSET_BITS=64)
+target_link_libraries(shapec_support PUBLIC shapec::runtime)
+
+find_path(SHAPEC_JANSSON_DIR jansson.h)
+find_library(SHAPEC_JANSSON_LIBRARY jansson)
+if(SHAPEC_JANSSON_DIR AND SHAPEC_JANSSON_LIBRARY)
+  target_include_directories(shapec_support SYSTEM PUBLIC ${SHAPEC_JANSSON_DIR})
+  target_link_libraries(shapec_support PUBLIC ${SHAPEC_JANSSON_LIBRARY})
+  target_compile_definitions(shapec_support PUBLIC SHAPEC_HAVE_JANSSON)
+else()
+  message(STATUS "shapec: jansson was not found: building without safetensors and describe --json")
+endif()

@@ -1,2 +1,0 @@
-add_library(shapec_pack STATIC match.c pack.c sink.c stream.c unpack.c)
-target_link_libraries(shapec_pack PUBLIC shapec_emit shapec_weights)
