@@ -15,8 +15,9 @@ typedef enum {
   AST_FUNCTION,
   AST_NEGATE,
   AST_BINARY,
-  // These three are whole arguments, never operands.
+  // The rest are whole arguments, never operands.
   AST_RANGE,
+  AST_REAL,
   AST_UNKNOWN,
   AST_STRING
 } ast_expression_kind;
@@ -27,7 +28,9 @@ typedef struct ast_expression {
   const token *token; // the literal or the operator
   ast_names path;
   const struct ast_call *call;
-  const struct ast_expression *left, *right; // a negation has only `left`
+  // A negation has only `left`. A range has NULL for an end that is left open.
+  const struct ast_expression *left, *right;
+  double real; // the value of a real, with its sign
 } ast_expression;
 
 // An argument, or an axis with its extent.
@@ -54,7 +57,7 @@ typedef struct ast_calls {
 
 // A type with its attributes, or the source of a view with its steps.
 typedef struct ast_type {
-  const token *dtype; // NULL if the type is named by `path`
+  const token *dtype; // NULL if the type is named by `path`; its text is "?" for an open one
   ast_arguments axes;
   ast_names path;
   ast_calls calls;
@@ -87,6 +90,7 @@ typedef enum {
   AST_VIEW,
   AST_CONVERT,
   AST_MODEL,
+  AST_KERNEL,
   AST_ARENA,
   AST_BROKEN
 } ast_declaration_kind;
@@ -101,11 +105,11 @@ typedef struct ast_declaration {
   ast_declaration_kind kind;
   const token *keyword;
   const token *name;           // an import's path; NULL if a broken declaration has none
-  const ast_expression *value; // const
+  const ast_expression *value; // const; AST_UNKNOWN for an open one
   const ast_type *type;        // tensor, blob, view
   ast_names from, to;          // convert; `to` is also the type that a view is given
-  ast_calls calls;             // model, arena
-  const ast_body *body;        // model, arena
+  ast_calls calls;             // convert, model, kernel, arena
+  const ast_body *body;        // model, kernel, arena
   LIST(ast_error) errors;      // broken
 } ast_declaration;
 

@@ -52,10 +52,29 @@ const ast_expression *build_negation(builder *b, const token *minus,
   return expression(b, (ast_expression){AST_NEGATE, where, .token = minus, .left = operand});
 }
 
-const ast_expression *build_binary(builder *b, ast_expression_kind kind, const ast_expression *left,
-                                   const token *sign, const ast_expression *right) {
+const ast_expression *build_binary(builder *b, const ast_expression *left, const token *sign,
+                                   const ast_expression *right) {
   location where = location_join(left->where, right->where);
-  return expression(b, (ast_expression){kind, where, .token = sign, .left = left, .right = right});
+  return expression(
+      b, (ast_expression){AST_BINARY, where, .token = sign, .left = left, .right = right});
+}
+
+const ast_expression *build_real(builder *b, const token *minus, const token *digits) {
+  ast_expression real = {AST_REAL, digits->where, .token = digits, .real = digits->real};
+  if (minus) {
+    real.where = location_join(minus->where, digits->where);
+    real.real = -real.real;
+  }
+  return expression(b, real);
+}
+
+const ast_expression *build_range(builder *b, const ast_expression *first, const token *dots,
+                                  const ast_expression *last) {
+  location where = dots->where;
+  if (first) where = location_join(first->where, where);
+  if (last) where = location_join(where, last->where);
+  return expression(
+      b, (ast_expression){AST_RANGE, where, .token = dots, .left = first, .right = last});
 }
 
 const ast_expression *build_group(builder *b, const token *open, const ast_expression *inner,

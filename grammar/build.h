@@ -27,8 +27,13 @@ const ast_expression *build_leaf(builder *b, ast_expression_kind kind, const tok
 const ast_expression *build_path(builder *b, ast_names path);
 const ast_expression *build_function(builder *b, const ast_call *call);
 const ast_expression *build_negation(builder *b, const token *minus, const ast_expression *operand);
-const ast_expression *build_binary(builder *b, ast_expression_kind kind, const ast_expression *left,
-                                   const token *sign, const ast_expression *right);
+const ast_expression *build_binary(builder *b, const ast_expression *left, const token *sign,
+                                   const ast_expression *right);
+// `minus` may be NULL.
+const ast_expression *build_real(builder *b, const token *minus, const token *digits);
+// Either end may be NULL.
+const ast_expression *build_range(builder *b, const ast_expression *first, const token *dots,
+                                  const ast_expression *last);
 const ast_expression *build_group(builder *b, const token *open, const ast_expression *inner,
                                   const token *close);
 

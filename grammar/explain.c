@@ -2,11 +2,12 @@
 #include "parse.h"
 
 #include "parser.h"
+#include "support/language_limits.h"
 #include "support/spelling.h"
 #include "support/text.h"
 
 static const char *const keywords[] = {"prefix", "import",  "const", "tensor", "blob",
-                                       "view",   "convert", "model", "arena"};
+                                       "view",   "convert", "model", "kernel", "arena"};
 
 typedef enum {
   ALWAYS,
@@ -35,7 +36,8 @@ static const struct {
     {TOKEN_CLOSE_CURLY, ALWAYS, "'}'"},
 };
 
-// NULL if `t` is the first of its declaration, or of a clause that follows a skipped one.
+// The token before `t`, which is the first of the current clause or lies within it. NULL if `t` is
+// the first of its declaration.
 static const token *token_before(const parser *p, const token *t) {
   const token *before = NULL;
   for (const token *next = t == p->clause ? p->start : p->clause; next != t; next = next->next)
@@ -115,11 +117,18 @@ static bool explain_missing_end(const parser *p, const token *next, ast_error *e
   return true;
 }
 
+static bool is_operator(const token *t) {
+  return t->kind >= TOKEN_PLUS && t->kind <= TOKEN_PERCENT;
+}
+
 // What the user probably meant, for slips that the expected tokens do not explain.
 static const char *advise(const parser *p, const token *bad, const token *before) {
   if (p->body && before == p->clause && parser_starts_declaration(before))
     return "; a body holds members, written 'NAME : TYPE;', and no declarations";
-  if (bad->kind == TOKEN_OPEN_ROUND && before != p->clause &&
+  if (bad->kind == TOKEN_REAL || (before->kind == TOKEN_REAL && is_operator(bad)))
+    return "; a real number is a whole argument, and takes no part in arithmetic";
+  bool follows_two_tokens = bad != p->clause && before != p->clause;
+  if (bad->kind == TOKEN_OPEN_ROUND && follows_two_tokens &&
       token_before(p, before)->kind == TOKEN_DOT)
     return "; only a view takes steps, as in 'view NAME = SOURCE.at(c: 0);'";
   return "";
@@ -143,4 +152,11 @@ ast_error explain_error(const parser *p, const token *bad, const token **resume)
                                     advise(p, bad, before)),
                         find_unclosed(p, bad)};
   return error;
+}
+
+ast_error explain_depth(const parser *p, const token *bad) {
+  const char *message = pool_format(
+      p->memory, "this is nested too deeply: the limits are %d brackets and %d operators",
+      LIMIT_BRACKET_DEPTH, LIMIT_EXPRESSION_DEPTH);
+  return (ast_error){bad->where, message, NULL};
 }

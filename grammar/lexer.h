@@ -14,9 +14,11 @@ typedef struct token {
   location where;
   int kind;
   bool starts_line;
-  const char *text; // a word; a string's value; what is wrong with an invalid token
-  const char *doc;  // the `///` lines above it, or at the end of its line
+  const char
+      *text; // a word or a real as written; a string's value; what is wrong with an invalid token
+  const char *doc; // the `///` lines above it, or at the end of its line
   int64_t number;
+  double real; // finite, and never negative
 } token;
 
 // The file's tokens, ending in TOKEN_END. They are taken from `*budget`; if that runs out, an

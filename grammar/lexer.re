@@ -7,6 +7,8 @@
 #include "support/language_limits.h"
 #include "support/unicode.h"
 
+#include <float.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -46,6 +48,26 @@ static token *number(lexer *l) {
   made->text = literal_number(l->start, l->cursor, &made->number);
   if (made->text) made->kind = TOKEN_INVALID;
   return made;
+}
+
+static token *real(lexer *l) {
+  token *made = word(l, TOKEN_REAL);
+  if (made->kind == TOKEN_INVALID) {
+    made->text = pool_format(l->memory, "a number has at most %d characters", LIMIT_NAME_BYTES);
+    return made;
+  }
+  made->real = strtod(made->text, NULL);
+  if (made->real > DBL_MAX) {
+    made->kind = TOKEN_INVALID;
+    made->text = "this number is too large for f64";
+  }
+  return made;
+}
+
+// A comment that spans lines ends the line on which it began.
+static void pass_block_comment(lexer *l) {
+  size_t length = (size_t)(l->cursor - l->start);
+  if (memchr(l->start, '\n', length) || memchr(l->start, '\r', length)) l->subject = NULL;
 }
 
 static token *string(lexer *l) {
@@ -92,6 +114,8 @@ static token *next_token(lexer *l) {
       re2c:eof = 0;
 
       alnum   = [a-zA-Z0-9_];
+      power   = [eE] [+-]? [0-9]+;
+      real    = [0-9]+ ("." [0-9]+ power? | power);
       in_line = [^\r\n];
       opened  = "/*" ([^*] | "*"+ [^*/])* "*"*;
       quoted  = ["] ([^"\\\r\n] | "\\" [^\r\n])*;
@@ -101,7 +125,7 @@ static token *next_token(lexer *l) {
       [\r\n]            { l->subject = NULL; continue; }
       "///" in_line*    { add_doc(l); continue; }
       "//" in_line*     { continue; }
-      opened "*/"       { continue; }
+      opened "*/"       { pass_block_comment(l); continue; }
       opened            { return invalid(l, "this comment has no closing '*/'"); }
 
       "prefix"          { return word(l, TOKEN_PREFIX); }
@@ -112,14 +136,16 @@ static token *next_token(lexer *l) {
       "view"            { return word(l, TOKEN_VIEW); }
       "convert"         { return word(l, TOKEN_CONVERT); }
       "model"           { return word(l, TOKEN_MODEL); }
+      "kernel"          { return word(l, TOKEN_KERNEL); }
       "arena"           { return word(l, TOKEN_ARENA); }
       "step"            { return word(l, TOKEN_STEP); }
       [a-zA-Z_] alnum*  { return word(l, TOKEN_NAME); }
 
-      [0-9] alnum*             { return number(l); }
-      [0-9]+ "." [0-9] alnum*  { return invalid(l, "numbers are integers"); }
-      quoted ["]               { return string(l); }
-      quoted                   { return invalid(l, "this string has no closing quote"); }
+      real          { return real(l); }
+      [0-9] alnum*  { return number(l); }
+      real alnum+   { return invalid(l, "malformed number; write it like 0.5 or 1e-5"); }
+      quoted ["]    { return string(l); }
+      quoted        { return invalid(l, "this string has no closing quote"); }
 
       ";"  { return make(l, TOKEN_SEMICOLON, NULL); }
       ":"  { return make(l, TOKEN_COLON, NULL); }
@@ -128,7 +154,7 @@ static token *next_token(lexer *l) {
       ".." { return make(l, TOKEN_RANGE, NULL); }
       "="  { return make(l, TOKEN_EQUALS, NULL); }
       "->" { return make(l, TOKEN_ARROW, NULL); }
-      "?"  { return make(l, TOKEN_QUESTION, NULL); }
+      "?"  { return make(l, TOKEN_QUESTION, "?"); }
       "("  { return make(l, TOKEN_OPEN_ROUND, NULL); }
       ")"  { return make(l, TOKEN_CLOSE_ROUND, NULL); }
       "["  { return make(l, TOKEN_OPEN_SQUARE, NULL); }

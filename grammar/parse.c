@@ -85,8 +85,7 @@ static const ast_declaration *parse_declaration(parser *p, const token **cursor,
   p->body = NULL;
   for (const token *bad; (bad = feed(p, &b, cursor));) {
     const token *resume = NULL;
-    ast_error error = b.too_deep ? (ast_error){bad->where, "this is nested too deeply", NULL}
-                                 : explain_error(p, bad, &resume);
+    ast_error error = b.too_deep ? explain_depth(p, bad) : explain_error(p, bad, &resume);
     LIST_PUSH(p->memory, broken.errors, error);
     p->clause = *cursor = resume ? resume : skip_clause(p, bad);
     if (++*errors > LIMIT_ERRORS || !p->body || parser_lacks_body_end(p->clause)) break;

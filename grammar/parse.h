@@ -27,4 +27,7 @@ bool parser_lacks_body_end(const token *at);
 // `*resume` gets the token that it belongs before.
 ast_error explain_error(const parser *p, const token *bad, const token **resume);
 
+// The error for `bad`, at which brackets or signs are nested past the limit.
+ast_error explain_depth(const parser *p, const token *bad);
+
 #endif

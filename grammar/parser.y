@@ -10,12 +10,13 @@
 %token_prefix TOKEN_
 %token_type { const token * }
 %extra_argument { builder *b }
-%stack_size 2048
+// Room for the most operators and brackets that the language allows, all of them open at once.
+%stack_size 8192
 %stack_overflow { b->failed = b->too_deep = true; }
 %syntax_error { b->failed = true; (void)yymajor; (void)yyminor; }
 
 // No word is reserved. parse.c relies on the declarations' keywords being numbered in a run.
-%fallback NAME PREFIX IMPORT CONST TENSOR BLOB VIEW CONVERT MODEL ARENA STEP.
+%fallback NAME PREFIX IMPORT CONST TENSOR BLOB VIEW CONVERT MODEL KERNEL ARENA STEP.
 
 %left PLUS MINUS.
 %left STAR SLASH PERCENT.
@@ -27,7 +28,7 @@ declaration ::= PREFIX(K) NAME(N) SEMICOLON.
   { build_declaration(b, (ast_declaration){AST_PREFIX, K, .name = N}); }
 declaration ::= IMPORT(K) STRING(S) SEMICOLON.
   { build_declaration(b, (ast_declaration){AST_IMPORT, K, .name = S}); }
-declaration ::= CONST(K) NAME(N) EQUALS expression(E) SEMICOLON.
+declaration ::= CONST(K) NAME(N) EQUALS extent(E) SEMICOLON.
   { build_declaration(b, (ast_declaration){AST_CONST, K, N, .value = E}); }
 declaration ::= TENSOR(K) NAME(N) COLON type(T) SEMICOLON.
   { build_declaration(b, (ast_declaration){AST_TENSOR, K, N, .type = T}); }
@@ -35,14 +36,16 @@ declaration ::= BLOB(K) NAME(N) COLON type(T) SEMICOLON.
   { build_declaration(b, (ast_declaration){AST_BLOB, K, N, .type = T}); }
 declaration ::= VIEW(K) NAME(N) view_type(P) EQUALS chain(C) SEMICOLON.
   { build_declaration(b, (ast_declaration){AST_VIEW, K, N, .type = build_type(b, C), .to = P}); }
-declaration ::= CONVERT(K) NAME(N) COLON path(F) ARROW path(T) SEMICOLON.
-  { build_declaration(b, (ast_declaration){AST_CONVERT, K, N, .from = F, .to = T}); }
+declaration ::= CONVERT(K) NAME(N) calls(C) COLON path(F) ARROW path(T) SEMICOLON.
+  { build_declaration(b, (ast_declaration){AST_CONVERT, K, N, .from = F, .to = T, .calls = C}); }
 declaration ::= MODEL(K) NAME(N) calls(C) OPEN_CURLY body(B) CLOSE_CURLY.
   { build_declaration(b, (ast_declaration){AST_MODEL, K, N, .calls = C, .body = B}); }
+declaration ::= KERNEL(K) NAME(N) calls(C) OPEN_CURLY body(B) CLOSE_CURLY.
+  { build_declaration(b, (ast_declaration){AST_KERNEL, K, N, .calls = C, .body = B}); }
 declaration ::= ARENA(K) NAME(N) calls(C) OPEN_CURLY body(B) CLOSE_CURLY.
   { build_declaration(b, (ast_declaration){AST_ARENA, K, N, .calls = C, .body = B}); }
 
-// Models and arenas
+// Models, kernels and arenas
 
 // STEP can begin a step here, so it does not fall back by itself.
 member_name(A) ::= NAME(A).
@@ -71,6 +74,8 @@ name_list(A) ::= name_list(L) COMMA NAME(N). { A = build_add_name(b, L, N); }
 
 %type type { const ast_type * }
 type(A) ::= NAME(D) OPEN_SQUARE axes(X) CLOSE_SQUARE calls(C).
+  { A = build_type(b, (ast_type){D, X, .calls = C}); }
+type(A) ::= QUESTION(D) OPEN_SQUARE axes(X) CLOSE_SQUARE calls(C).
   { A = build_type(b, (ast_type){D, X, .calls = C}); }
 type(A) ::= path(P) calls(C). { A = build_type(b, (ast_type){.path = P, .calls = C}); }
 
@@ -128,7 +133,14 @@ argument(A) ::= NAME(N) COLON value(V). { A = (ast_argument){N, V}; }
 %type value { const ast_expression * }
 value(A) ::= extent(A).
 value(A) ::= STRING(S). { A = build_leaf(b, AST_STRING, S); }
-value(A) ::= expression(L) RANGE(O) expression(R). { A = build_binary(b, AST_RANGE, L, O, R); }
+value(A) ::= REAL(R). { A = build_real(b, NULL, R); }
+value(A) ::= MINUS(M) REAL(R). { A = build_real(b, M, R); }
+value(A) ::= expression(L) RANGE(O) range_end(R). { A = build_range(b, L, O, R); }
+value(A) ::= RANGE(O) range_end(R). { A = build_range(b, NULL, O, R); }
+
+%type range_end { const ast_expression * }
+range_end(A) ::= . { A = NULL; }
+range_end(A) ::= expression(A).
 
 // Expressions
 
@@ -139,6 +151,6 @@ expression(A) ::= call(C). { A = build_function(b, C); }
 expression(A) ::= OPEN_ROUND(L) expression(E) CLOSE_ROUND(R). { A = build_group(b, L, E, R); }
 expression(A) ::= MINUS(O) expression(E). [NEGATE] { A = build_negation(b, O, E); }
 expression(A) ::= expression(L) PLUS|MINUS(O) expression(R).
-  { A = build_binary(b, AST_BINARY, L, O, R); }
+  { A = build_binary(b, L, O, R); }
 expression(A) ::= expression(L) STAR|SLASH|PERCENT(O) expression(R).
-  { A = build_binary(b, AST_BINARY, L, O, R); }
+  { A = build_binary(b, L, O, R); }

@@ -116,7 +116,8 @@ static bool apply_operator(checker *c, const token *sign, int64_t a, int64_t b, 
 static bool evaluate(checker *c, const ast_expression *e, int depth, int64_t *value) {
   int64_t left = 0, right = 0;
   *value = 0;
-  if (++depth > LIMIT_EXPRESSION_DEPTH)
+  bool is_operator = e->kind == AST_NEGATE || e->kind == AST_BINARY || e->kind == AST_FUNCTION;
+  if (is_operator && ++depth > LIMIT_EXPRESSION_DEPTH)
     return checker_error(c, e->where, "an expression is at most %d operators deep",
                          LIMIT_EXPRESSION_DEPTH);
   switch (e->kind) {
@@ -129,6 +130,7 @@ static bool evaluate(checker *c, const ast_expression *e, int depth, int64_t *va
     return evaluate(c, e->left, depth, &left) && evaluate(c, e->right, depth, &right) &&
            apply_operator(c, e->token, left, right, value);
   case AST_RANGE: return checker_error(c, e->where, "expected a number, found a range");
+  case AST_REAL: return checker_error(c, e->where, "expected an integer, found a real number");
   case AST_STRING: return checker_error(c, e->where, "expected a number, found a string");
   case AST_UNKNOWN: break;
   }

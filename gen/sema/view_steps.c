@@ -144,7 +144,8 @@ static bool take_range(checker *c, draft *d, int i, int64_t begin, int64_t end, 
 
 static bool step_slice(checker *c, draft *d, int i, const ast_expression *value) {
   int64_t begin, end;
-  if (value->kind != AST_RANGE) return call_misused(c, value->where, ".slice(h: 16..208)");
+  if (value->kind != AST_RANGE || !value->left || !value->right)
+    return call_misused(c, value->where, ".slice(h: 16..208)");
   if (!expression_at_least(c, value->left, 0, "the start of a range", &begin) ||
       !expression_at_least(c, value->right, begin, "the end of this range", &end) ||
       !require_extent(c, d, i, end, false, value->where))

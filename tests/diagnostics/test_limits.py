@@ -30,8 +30,9 @@ class Limits(harness.Case):
                           "65536 bytes")
 
     def test_expressions(self):
-        self.assert_limit(lambda n: f"const A = {'(' * n}1{')' * n};", 256, "nested too deeply")
-        self.assert_limit(lambda n: f"const A = {'1+' * (n - 1)}1;", 2000, "2000 operators")
+        self.assert_limit(lambda n: f"const A = {'(' * n}1{')' * n};", 256, "256 brackets")
+        self.assert_limit(lambda n: f"const A = {'1+' * n}1;", 2000, "2000 operators")
+        self.assert_limit(lambda n: f"const A = {'-' * n}1;", 2000, "2000 operators")
         self.assertIn("too deeply", self.attempt(f"const A = {'-' * 10**6}1;", status=1).stderr)
 
     def test_view_steps_and_model_depth(self):

@@ -13,6 +13,7 @@ SHAPEC = BUILD / "gen" / "shapec"
 LIBSHAPE = BUILD / "runtime" / "libshape.a"
 INCLUDE = ROOT / "runtime" / "include"
 DATA = Path(os.environ["SHAPEC_TEST_DATA"]) if os.environ.get("SHAPEC_TEST_DATA") else None
+SEED = int(os.environ.get("SHAPEC_SEED") or 1)
 
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", "-Wcast-qual", "-Wundef",
             "-Werror"]

@@ -3,6 +3,14 @@
 #define SHAPEC_TESTS_RANDOM_H
 
 #include <stdint.h>
+#include <stdlib.h>
+
+// The first state of a test's numbers. SHAPEC_SEED changes it; `stream` tells tests apart.
+static inline uint64_t random_seed(uint64_t stream) {
+  const char *given = getenv("SHAPEC_SEED");
+  uint64_t seed = given && *given ? strtoull(given, NULL, 10) : 1;
+  return stream + ((seed - 1) << 32);
+}
 
 static inline uint64_t random_next(uint64_t *state) {
   uint64_t bits = *state += UINT64_C(0x9e3779b97f4a7c15);
