@@ -5,6 +5,7 @@ add_subdirectory(emit)
 add_subdirectory(header)
 add_subdirectory(describe)
 add_subdirectory(weights)
+add_subdirectory(graph)
 add_subdirectory(import)
 add_subdirectory(pack)
 

@@ -2,6 +2,7 @@
 // member that its last step writes for an output, so a result that nothing uses is made scratch
 // space; and it frees a member after its last reader, so outputs that are also read, and state, get
 // `keep()`.
+#include "graph/graph.h"
 #include "import/writer.h"
 #include "plan/arena.h"
 #include "weights/format.h"
@@ -19,7 +20,7 @@ typedef struct value_use {
 
 typedef struct graph_writer {
   import_writer *writer;
-  const weight_graph *graph;
+  const model_graph *graph;
   value_use *uses; // by the index of a value
   size_t list_count;
 } graph_writer;
@@ -55,7 +56,7 @@ static void write_tensors(graph_writer *graph, const char *role, graph_values va
 }
 
 static void find_uses(graph_writer *graph) {
-  const weight_graph *source = graph->graph;
+  const model_graph *source = graph->graph;
   for (size_t i = 0; i < source->steps.count; i++) {
     graph_values reads = source->steps.items[i].reads;
     for (size_t j = 0; j < reads.count; j++) graph->uses[reads.items[j]->index].is_read = true;
@@ -70,13 +71,9 @@ static bool is_used(const graph_writer *graph, const graph_value *value) {
   return graph->uses[value->index].is_read || graph->uses[value->index].is_kept;
 }
 
-static bool is_fixed(const graph_value *value) {
-  return !value->problem && form_bytes(&value->form) >= 0;
-}
-
 static const graph_value *find_unfixed(const graph_writer *graph, graph_values values) {
   for (size_t i = 0; i < values.count; i++)
-    if (is_used(graph, values.items[i]) && !is_fixed(values.items[i])) return values.items[i];
+    if (is_used(graph, values.items[i]) && !value_is_fixed(values.items[i])) return values.items[i];
   return NULL;
 }
 
@@ -91,13 +88,16 @@ static const char *find_obstacle(const graph_writer *graph) {
       return pool_format(memory, "%s %s", weight_quote(memory, value->name),
                          value->problem ? value->problem : "has an extent that is not fixed");
   }
-  if (graph->graph->values.count > ARENA_MAX_BUFFERS)
-    return pool_format(memory, "an arena has at most %d members", ARENA_MAX_BUFFERS);
+  size_t count = 0;
   int64_t total = 0;
   for (size_t i = 0; i < graph->graph->values.count; i++) {
     const graph_value *value = graph->graph->values.items[i];
-    if (is_fixed(value)) total = shape_checked_add(total, form_bytes(&value->form) + 16);
+    if (value->is_constant) continue;
+    count++;
+    if (value_is_fixed(value)) total = shape_checked_add(total, form_bytes(&value->form) + 16);
   }
+  if (count > ARENA_MAX_BUFFERS)
+    return pool_format(memory, "an arena has at most %d members", ARENA_MAX_BUFFERS);
   return total < 0 || total >= SHAPE_BYTES_LIMIT ? "its members have 2^61 bytes or more" : NULL;
 }
 
@@ -126,7 +126,7 @@ static const char *list_members(graph_writer *graph, import_lines *members, grap
   for (size_t i = 0; i < values.count; i++) {
     const graph_value *value = values.items[i];
     value_use *use = &graph->uses[value->index];
-    if (is_used(graph, value) != are_used || !is_fixed(value) ||
+    if (is_used(graph, value) != are_used || !value_is_fixed(value) ||
         use->listed_in == graph->list_count)
       continue;
     use->listed_in = graph->list_count;
@@ -169,11 +169,11 @@ static void write_arena(graph_writer *graph) {
 
 void import_graph(import_writer *writer) {
   weight_file *file = writer->file;
-  graph_writer graph = {.writer = writer, .graph = &file->graph};
-  graph.uses = POOL_ARRAY(writer->memory, value_use, file->graph.values.count);
-  write_tensors(&graph, "input", file->graph.inputs);
-  write_tensors(&graph, "output", file->graph.outputs);
-  if (!file->graph.steps.count) return;
+  graph_writer graph = {.writer = writer, .graph = file->graph};
+  graph.uses = POOL_ARRAY(writer->memory, value_use, file->graph->values.count);
+  write_tensors(&graph, "input", file->graph->inputs);
+  write_tensors(&graph, "output", file->graph->outputs);
+  if (!file->graph->steps.count) return;
   find_uses(&graph);
   const char *obstacle = find_obstacle(&graph);
   if (obstacle)

@@ -2,6 +2,7 @@
 // the weights. What the compiler would refuse for its size is refused here instead.
 #include "import/import.h"
 
+#include "graph/graph.h"
 #include "import/writer.h"
 #include "lexer.h"
 #include "support/language_limits.h"
@@ -90,8 +91,10 @@ const char *import_text(weight_file *file, const char *output_path) {
   writer.names.prefix = choose_prefix(&writer, output_path ? output_path : file->path);
   name_request declaration = {NAME_DECLARATION, "", NULL};
   names_take(&writer.names, &declaration, "weights");
-  if (file->graph.steps.count) names_take(&writer.names, &declaration, "activations");
-  import_graph(&writer);
+  if (file->graph) {
+    if (file->graph->steps.count) names_take(&writer.names, &declaration, "activations");
+    import_graph(&writer);
+  }
   import_weights(&writer);
 
   text whole = {0};

@@ -177,14 +177,14 @@ const char *format_form(weight_file *file, tensor_form *form, const element_type
   return is_too_large(form) ? too_large : NULL;
 }
 
-static bool count_tensor(weight_file *file) {
+bool format_count_tensor(weight_file *file) {
   return ++file->tensor_count <= FORMAT_MAX_TENSORS ||
          format_fail(file, "its tensors pass the limit of %d", FORMAT_MAX_TENSORS);
 }
 
 weight *format_add_weight(weight_file *file, const char *key, const element_type *type,
                           const format_shape *shape) {
-  if (!key || !count_tensor(file)) return NULL;
+  if (!key || !format_count_tensor(file)) return NULL;
   weight *item = POOL_NEW(&file->memory, weight);
   const char *problem = format_form(file, &item->form, type, shape);
   if (!problem && has_unknown_extent(shape->extent, (int)shape->rank))
@@ -220,15 +220,6 @@ bool format_store_at(weight_file *file, weight *item, uint64_t offset, uint64_t 
     what = pool_format(&file->memory, "tensor %s", weight_quote(&file->memory, item->key));
   return format_check_size(file, item, size) &&
          format_span(file, offset, size, what, &item->source->stored);
-}
-
-graph_value *format_add_value(weight_file *file, const char *name) {
-  if (!name || !count_tensor(file)) return NULL;
-  graph_value *value = POOL_NEW(&file->memory, graph_value);
-  value->name = name;
-  value->index = file->graph.values.count;
-  LIST_PUSH(&file->memory, file->graph.values, value);
-  return value;
 }
 
 bool format_count_operands(weight_file *file, size_t count) {

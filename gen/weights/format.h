@@ -96,7 +96,8 @@ bool format_store(weight_file *file, weight *item, span stored);
 // The same for the bytes at an offset in the file.
 bool format_store_at(weight_file *file, weight *item, uint64_t offset, uint64_t size);
 
-graph_value *format_add_value(weight_file *file, const char *name);
+// Counts a weight or a graph's value against FORMAT_MAX_TENSORS.
+bool format_count_tensor(weight_file *file);
 
 // Counts operators, or their inputs and outputs, against FORMAT_MAX_OPERANDS.
 bool format_count_operands(weight_file *file, size_t count);

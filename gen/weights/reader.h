@@ -30,37 +30,14 @@ typedef struct weight {
   struct weight_source *source; // private to the readers
 } weight;
 
-// A tensor that the model is given or computes.
-typedef struct graph_value {
-  const char *name;
-  tensor_form form;
-  const char *problem; // why it has no form, as in "is a sequence"; otherwise NULL
-  bool is_resizable;   // the extents are only those that the model starts with
-  bool is_state;       // carried from one run to the next
-  size_t index;        // in its graph's `values`
-} graph_value;
-
-typedef LIST(graph_value *) graph_values;
-
-typedef struct graph_step {
-  const char *kind; // the operator, as in "Conv"
-  graph_values reads, writes;
-} graph_step;
-
-// Empty for formats that hold only weights. Steps are in the order they run, and name no constants.
-typedef struct weight_graph {
-  graph_values values, inputs, outputs;
-  LIST(graph_step) steps;
-} weight_graph;
-
 typedef struct weight_file {
   const char *path;
   const char *format;           // "safetensors", "npy", "ONNX", "GGUF" or "TFLite"
   LIST(weight *) weights;       // in the order the file declares them
   LIST(const char *) omissions; // tensors that the file declares and this lacks, a phrase each
   LIST(const char *) extras;    // what else the file holds, such as metadata
-  weight_graph graph;
-  pool memory; // owns everything above
+  struct model_graph *graph;    // NULL for a format that holds only weights: see graph/graph.h
+  pool memory;                  // owns everything above
 
   // Private to the readers.
   map by_key;

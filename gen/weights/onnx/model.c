@@ -58,7 +58,7 @@ static void read_sparse_initializer(onnx_reader *reader, span message) {
 static graph_value *find_or_add_value(onnx_reader *reader, const char *name) {
   graph_value *value = name ? map_get(&reader->values, name) : NULL;
   if (value) return value;
-  value = format_add_value(reader->file, name);
+  value = graph_add_value(reader->file->graph, name);
   if (!value) return NULL;
   value->problem = "has no shape in the file";
   map_add(&reader->values, &reader->file->memory, name, value);
@@ -81,13 +81,13 @@ static void read_input(onnx_reader *reader, span message) {
   graph_value *value = describe_value(reader, name, message);
   if (!value) return;
   map_add(&reader->varying, &file->memory, name, value);
-  LIST_PUSH(&file->memory, file->graph.inputs, value);
+  LIST_PUSH(&file->memory, file->graph->inputs, value);
 }
 
 static void read_output(onnx_reader *reader, span message) {
   weight_file *file = reader->file;
   graph_value *value = describe_value(reader, find_name(file, message, VALUE_NAME), message);
-  if (value) LIST_PUSH(&file->memory, file->graph.outputs, value);
+  if (value) LIST_PUSH(&file->memory, file->graph->outputs, value);
 }
 
 static void read_value_info(onnx_reader *reader, span message) {
@@ -173,7 +173,7 @@ static void read_node(onnx_reader *reader, span message) {
   if (output && !output->problem) node.forms.output = &output->form;
   bool is_transposed = node.is_transposed && strcmp(node.step.kind, "Gemm") == 0;
   axes_name_operands(file, is_transposed ? "Gemm/transB" : node.step.kind, &node.forms);
-  LIST_PUSH(&file->memory, file->graph.steps, node.step);
+  LIST_PUSH(&file->memory, file->graph->steps, node.step);
 }
 
 // Protobuf joins a message that is given in several parts.
@@ -189,6 +189,7 @@ bool onnx_read(weight_file *file) {
   onnx_reader reader = {.file = file};
   if (!protobuf_find(file, (span){file->bytes, file->size}, PROTOBUF_BYTES(MODEL_GRAPH)).tag)
     return format_fail(file, "the file is cut short or not an ONNX model: it has no graph");
+  graph_create(file);
   read_each(&reader, GRAPH_INITIALIZER, read_initializer);
   read_each(&reader, GRAPH_SPARSE_INITIALIZER, read_sparse_initializer);
   read_each(&reader, GRAPH_INPUT, read_input);

@@ -2,6 +2,7 @@
 #ifndef SHAPEC_WEIGHTS_ONNX_TENSOR_H
 #define SHAPEC_WEIGHTS_ONNX_TENSOR_H
 
+#include "graph/graph.h"
 #include "weights/format.h"
 
 // Adds a TensorProto as a weight, or as an omission if it holds strings. Returns its name.

@@ -2,6 +2,7 @@
 // value. Each quantised tensor, of either kind, adds the weights KEY.scale and KEY.zero_point.
 // TFLite needs no names, so a tensor without one, or with one that is taken, gets a key made from
 // its index.
+#include "graph/graph.h"
 #include "weights/tflite/flatbuffer.h"
 #include "weights/tflite/operators.h"
 
@@ -129,7 +130,7 @@ static weight *add_weight(weight_file *file, const char *key, flat_table table,
 
 static graph_value *add_value(weight_file *file, const char *key, flat_table table,
                               const element_type *type) {
-  graph_value *value = format_add_value(file, key);
+  graph_value *value = graph_add_value(file->graph, key);
   if (!value) return NULL;
   format_shape shape = read_shape(table, TENSOR_SHAPE);
   format_shape signature = read_shape(table, TENSOR_SHAPE_SIGNATURE);
@@ -236,7 +237,7 @@ static bool read_operator(tflite_reader *reader, flat_table table) {
     if (tensor && tensor->item) forms.weights[place] = &tensor->item->form;
   }
   axes_name_operands(file, step.kind, &forms);
-  LIST_PUSH(&file->memory, file->graph.steps, step);
+  LIST_PUSH(&file->memory, file->graph->steps, step);
   return true;
 }
 
@@ -252,8 +253,8 @@ static bool read_subgraph(tflite_reader *reader, flat_table subgraph) {
   mark_edges(reader, inputs);
   mark_edges(reader, outputs);
   for (size_t i = 0; i < reader->tables.count && !file->error; i++) read_tensor(reader, i);
-  file->graph.inputs = read_values(reader, inputs, false);
-  file->graph.outputs = read_values(reader, outputs, false);
+  file->graph->inputs = read_values(reader, inputs, false);
+  file->graph->outputs = read_values(reader, outputs, false);
   for (size_t i = 0; i < operators.count && !file->error; i++)
     read_operator(reader, flat_table_at(operators, i));
   return !file->error;
@@ -264,6 +265,7 @@ bool tflite_read(weight_file *file) {
   if (!format_span(file, 4, 4, "the header", &mark)) return false;
   if (!span_equals(mark, "TFL3"))
     return format_fail(file, "not a TFLite file: it lacks the identifier TFL3");
+  graph_create(file);
   flat_table model = flat_root(file);
   tflite_reader reader = {.file = file,
                           .buffers = flat_list(model, MODEL_BUFFERS, 4),
