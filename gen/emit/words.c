@@ -7,14 +7,15 @@
 const twin TWINS[2] = {{"", "", false}, {"_const", "const ", true}};
 
 const char *emit_element(shape_dtype dtype) {
-  static const char *const names[] = {"uint16_t", "uint16_t", "float",   "double",  "int8_t",
-                                      "int16_t",  "int32_t",  "int64_t", "uint8_t", "uint16_t",
-                                      "uint32_t", "uint64_t", "bool"};
-  return names[dtype];
+#define ROW_STORED(dtype, name, kind, bytes, block, stored, value) [dtype] = #stored,
+  static const char *const types[] = {SHAPE_DTYPES(ROW_STORED)};
+  return types[dtype];
 }
 
 const char *emit_value(shape_dtype dtype) {
-  return dtype == SHAPE_F16 || dtype == SHAPE_BF16 ? "float" : emit_element(dtype);
+#define ROW_VALUE(dtype, name, kind, bytes, block, stored, value) [dtype] = #value,
+  static const char *const types[] = {SHAPE_DTYPES(ROW_VALUE)};
+  return types[dtype];
 }
 
 const char *emit_upper(emitter *e, const char *name) {

@@ -1,14 +1,16 @@
 // A blob's functions.
 #include "emit/emitter.h"
 
+#include <shape/detail/traits.h>
 #include <shape/layout.h>
 
 #define NO_PATH ""
 
-enum { FLOATS = 1 << SHAPE_F16 | 1 << SHAPE_BF16 | 1 << SHAPE_F32 | 1 << SHAPE_F64 };
-
 static bool has_floats(const type *t) {
-  return (t->leaf_dtypes | (type_has_axes(t) ? 1U << t->dtype : 0)) & FLOATS;
+  if (type_has_axes(t)) return shape_dtype_is_float(t->dtype);
+  for (shape_dtype dtype = 0; shape_dtype_name(dtype); dtype++)
+    if ((t->leaf_dtypes >> dtype & 1U) && shape_dtype_is_float(dtype)) return true;
+  return false;
 }
 
 static bool has_doubles(const type *t) {

@@ -5,7 +5,9 @@
 
 #include <string.h>
 
-#define ONE_BYTE_DTYPES (1u << SHAPE_I8 | 1u << SHAPE_U8 | 1u << SHAPE_BOOL)
+// A set of element types, as in a type's leaf_dtypes: those that have no byte order.
+#define BIT_IF_ONE_BYTE(dtype, name, kind, bytes, ...) | ((bytes) == 1 ? 1U << (dtype) : 0U)
+#define ONE_BYTE_DTYPES (0U SHAPE_DTYPES(BIT_IF_ONE_BYTE))
 
 #include "packed.inc"
 

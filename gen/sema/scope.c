@@ -3,6 +3,7 @@
 
 #include "support/text.h"
 
+#include <shape/detail/traits.h>
 #include <string.h>
 
 static bool is_visible(const checker *c, const declaration *d) {
@@ -29,7 +30,7 @@ bool scope_add(checker *c, declaration *added) {
 }
 
 static bool is_element_type(const char *name) {
-  for (int i = SHAPE_F16; i <= SHAPE_BOOL; i++)
+  for (int i = 0; i < SHAPE_DTYPE_COUNT; i++)
     if (strcmp(shape_dtype_name((shape_dtype)i), name) == 0) return true;
   return false;
 }

@@ -2,6 +2,7 @@
 #include "sema/checker.h"
 
 #include <shape/detail/algebra.h>
+#include <shape/detail/traits.h>
 #include <string.h>
 #include <strings.h>
 
@@ -11,7 +12,7 @@ static bool find_dtype(checker *c, const token *name, shape_dtype *dtype) {
       {"half", "f16"},  {"float16", "f16"}, {"int", "i32"},    {"int32", "i32"},
       {"int8", "i8"},   {"uint8", "u8"}};
   spelling search = {.word = name->text};
-  for (int i = SHAPE_F16; i <= SHAPE_BOOL; i++) {
+  for (int i = 0; i < SHAPE_PLAIN_DTYPE_COUNT; i++) {
     *dtype = (shape_dtype)i;
     if (strcmp(shape_dtype_name(*dtype), name->text) == 0) return true;
     spelling_consider(&search, shape_dtype_name(*dtype));

@@ -1,7 +1,18 @@
-#include <shape/dtype.h>
+// The names of the element types, and the checks that each row of their table is whole.
+#include <shape/detail/element.h>
+#include <shape/detail/traits.h>
+
+#define ROW_NUMBER(dtype, ...) ROW_OF_##dtype,
+enum { SHAPE_DTYPES(ROW_NUMBER) };
+
+#define CHECK_ROW(dtype, name, kind, bytes, block, stored, value)                                  \
+  _Static_assert((int)ROW_OF_##dtype == (int)(dtype), #name " is out of order");                   \
+  _Static_assert(((block) & ((block) - 1)) == 0, #name "'s block is no power of two");             \
+  _Static_assert(sizeof(&shape_load_##name) > 0, #name " has no function that reads it");
+SHAPE_DTYPES(CHECK_ROW)
 
 const char *shape_dtype_name(shape_dtype dtype) {
-  static const char names[][5] = {"f16", "bf16", "f32", "f64", "i8",  "i16", "i32",
-                                  "i64", "u8",   "u16", "u32", "u64", "bool"};
+#define ROW_NAME(dtype, name, ...) #name,
+  static const char names[][sizeof "bool"] = {SHAPE_DTYPES(ROW_NAME)};
   return shape_dtype_bytes(dtype) ? names[dtype] : NULL;
 }

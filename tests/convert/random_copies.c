@@ -7,6 +7,7 @@
 #include "trial.h"
 
 #include <shape/detail/algebra.h>
+#include <shape/detail/traits.h>
 
 #include <float.h>
 #include <stdio.h>
@@ -103,8 +104,8 @@ int main(int argc, char **argv) {
       t.src.dtype = SHAPE_F32;
     }
     if (i % 3 == 0) {
-      t.dst.dtype = (shape_dtype)random_between(&seed, 0, SHAPE_BOOL);
-      t.src.dtype = (shape_dtype)random_between(&seed, 0, SHAPE_BOOL);
+      t.dst.dtype = (shape_dtype)random_between(&seed, 0, SHAPE_PLAIN_DTYPE_COUNT - 1);
+      t.src.dtype = (shape_dtype)random_between(&seed, 0, SHAPE_PLAIN_DTYPE_COUNT - 1);
     }
     random_layout(&t.dst.layout, extents, rank, false, &seed);
     random_layout(&t.src.layout, extents, rank, true, &seed);

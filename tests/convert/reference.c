@@ -5,6 +5,7 @@
 #include "support/random.h"
 
 #include <math.h>
+#include <shape/detail/traits.h>
 #include <string.h>
 
 typedef union {
@@ -144,7 +145,7 @@ static long double edge_value(uint64_t *seed, shape_dtype dtype) {
   static const int scales[] = {-149, -134, -126, -25, -14, -1, 0,  1,  3,  7,
                                8,    15,   16,   24,  31,  32, 53, 63, 64, 127};
   static const int widths[] = {0, 1, 3, 7, 8, 11, 15, 16, 24};
-  bool is_float = dtype <= SHAPE_F64;
+  bool is_float = shape_dtype_is_float(dtype);
   int width = widths[random_between(seed, 0, 8)];
   int scale = is_float ? scales[random_between(seed, 0, 19)]
                        : random_between(seed, 0, 8 * shape_dtype_bytes(dtype));

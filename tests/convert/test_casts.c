@@ -4,6 +4,7 @@
 #include "support/unit.h"
 
 #include <math.h>
+#include <shape/detail/traits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,7 +44,7 @@ static void every_value_of_16_bits_casts_to_every_type(void **state) {
   (void)state;
   for (int i = 0; i < HALVES; i++) values[i] = (uint16_t)i;
   for (int i = 0; i < 4; i++)
-    for (int to = 0; to <= SHAPE_BOOL; to++)
+    for (int to = 0; to < SHAPE_PLAIN_DTYPE_COUNT; to++)
       assert_as_reference((shape_dtype)to, sources[i], values, HALVES);
 }
 

@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include <dlpack/dlpack.h>
+#include <shape/detail/traits.h>
 
 // What DLPack 1.0 added, for systems whose header is older.
 #ifndef DLPACK_MAJOR_VERSION
@@ -67,7 +68,7 @@ TEST(other_devices_and_types_are_refused) {
 
 TEST(every_type_goes_there_and_back) {
   const uint8_t codes[] = {2, 4, 2, 2, 0, 0, 0, 0, 1, 1, 1, 1, 6};
-  for (shape_dtype dtype = SHAPE_F16; dtype <= SHAPE_BOOL; dtype++) {
+  for (shape_dtype dtype = 0; (int)dtype < SHAPE_PLAIN_DTYPE_COUNT; dtype++) {
     shape_tensor t, back = {0};
     DLTensor described = {0};
     assert_ok(shape_tensor_init(&t, memory, sizeof memory, dtype, LIST(2, 3)));

@@ -3,6 +3,7 @@
 #define SHAPE_DTYPE_H
 
 #include <shape/detail/compiler.h>
+#include <shape/detail/dtype_table.h>
 
 SHAPE_BEGIN_C
 
@@ -28,21 +29,9 @@ const char *shape_dtype_name(shape_dtype dtype);
 
 // 0 for a value that is no element type.
 SHAPE_INLINE int shape_dtype_bytes(shape_dtype dtype) {
-  switch (dtype) {
-  case SHAPE_I8:
-  case SHAPE_U8:
-  case SHAPE_BOOL: return 1;
-  case SHAPE_F16:
-  case SHAPE_BF16:
-  case SHAPE_I16:
-  case SHAPE_U16: return 2;
-  case SHAPE_F32:
-  case SHAPE_I32:
-  case SHAPE_U32: return 4;
-  case SHAPE_F64:
-  case SHAPE_I64:
-  case SHAPE_U64: return 8;
-  }
+#define SHAPE_CASE_BYTES(dtype, name, kind, bytes, ...)                                            \
+  case dtype: return bytes;
+  switch (dtype) { SHAPE_DTYPES(SHAPE_CASE_BYTES) } // NOLINT(bugprone-branch-clone)
   return 0;
 }
 

@@ -3,13 +3,15 @@
 #define SHAPE_DETAIL_DLPACK_H
 
 #include <shape/detail/algebra.h>
+#include <shape/detail/traits.h>
 
 // -1 if this version of DLPack lacks the type.
 SHAPE_FUNCTION int shape_dlpack_code(shape_dtype dtype) {
   if (dtype == SHAPE_BF16) return kDLBfloat;
-  if (dtype <= SHAPE_F64) return kDLFloat;
-  if (dtype <= SHAPE_I64) return kDLInt;
-  if (dtype <= SHAPE_U64) return kDLUInt;
+  shape_dtype_kind kind = shape_kind_of(dtype);
+  if (kind == SHAPE_KIND_FLOAT) return kDLFloat;
+  if (kind == SHAPE_KIND_SIGNED) return kDLInt;
+  if (kind == SHAPE_KIND_UNSIGNED) return kDLUInt;
 #if defined(DLPACK_MAJOR_VERSION) || (defined(DLPACK_VERSION) && DLPACK_VERSION >= 80)
   return kDLBool;
 #else
@@ -18,7 +20,7 @@ SHAPE_FUNCTION int shape_dlpack_code(shape_dtype dtype) {
 }
 
 SHAPE_FUNCTION bool shape_dlpack_find_dtype(DLDataType type, shape_dtype *dtype) {
-  for (int i = SHAPE_F16; i <= SHAPE_BOOL; i++) {
+  for (int i = 0; i < SHAPE_PLAIN_DTYPE_COUNT; i++) {
     *dtype = (shape_dtype)i;
     if (type.code == shape_dlpack_code(*dtype) && type.bits == 8 * shape_dtype_bytes(*dtype))
       return type.lanes == 1;

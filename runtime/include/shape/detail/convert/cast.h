@@ -9,25 +9,7 @@
 
 #include <shape/detail/convert/target.h>
 #include <shape/detail/element.h>
-#include <shape/dtype.h>
-
-// shape_dtype_bytes for a type known to be valid. Kernels ask so often that a switch would double
-// the time they take to compile.
-SHAPE_KERNEL int shape_bytes_of(shape_dtype dtype) {
-  return (int)(UINT64_C(0x1842184218422) >> 4 * (int)dtype & 15);
-}
-
-SHAPE_KERNEL bool shape_dtype_is_float(shape_dtype dtype) {
-  return dtype <= SHAPE_F64;
-}
-
-SHAPE_KERNEL bool shape_dtype_is_half(shape_dtype dtype) {
-  return dtype <= SHAPE_BF16;
-}
-
-SHAPE_KERNEL bool shape_dtype_is_signed(shape_dtype dtype) {
-  return dtype >= SHAPE_I8 && dtype <= SHAPE_I64;
-}
+#include <shape/detail/traits.h>
 
 // The largest value of an integer type.
 SHAPE_KERNEL uint64_t shape_dtype_highest(shape_dtype dtype) {
