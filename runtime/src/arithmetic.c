@@ -3,6 +3,7 @@
 // Nothing here, nor in dims and view steps, uses the 64-bit `/` or `%`: on a 32-bit core they bring
 // in nearly a kilobyte of the compiler's library.
 #include <shape/detail/algebra.h>
+#include <shape/detail/traits.h>
 
 // Static, since -fPIC keeps an exported function from being inlined into the loops below.
 static inline int64_t add(int64_t a, int64_t b) {
@@ -52,7 +53,10 @@ int64_t shape_checked_round_up(int64_t value, int64_t multiple) {
 }
 
 int64_t shape_span_bytes(int64_t span, shape_dtype dtype, int64_t align) {
-  int64_t bytes = multiply(span, shape_dtype_bytes(dtype));
+  int64_t blocks = span;
+  if (span > 0 && shape_dtype_is_packed(dtype))
+    blocks = ((span - 1) >> shape_block_shift(dtype)) + 1;
+  int64_t bytes = multiply(blocks, shape_dtype_bytes(dtype));
   bytes = shape_checked_round_up(bytes, align);
   return bytes < SHAPE_BYTES_LIMIT ? bytes : -1;
 }

@@ -1,5 +1,5 @@
 // The names of the element types, and the checks that each row of their table is whole.
-#include <shape/detail/element.h>
+#include <shape/detail/packed_element.h>
 #include <shape/detail/traits.h>
 
 #define ROW_NUMBER(dtype, ...) ROW_OF_##dtype,
@@ -10,6 +10,10 @@ enum { SHAPE_DTYPES(ROW_NUMBER) };
   _Static_assert(((block) & ((block) - 1)) == 0, #name "'s block is no power of two");             \
   _Static_assert(sizeof(&shape_load_##name) > 0, #name " has no function that reads it");
 SHAPE_DTYPES(CHECK_ROW)
+
+#define CHECK_STRUCT(dtype, name, kind, bytes, block, stored, value)                               \
+  _Static_assert(sizeof(stored) == (bytes), #stored " has another size on this target");
+SHAPE_QUANTISED_DTYPES(CHECK_STRUCT)
 
 const char *shape_dtype_name(shape_dtype dtype) {
 #define ROW_NAME(dtype, name, ...) #name,

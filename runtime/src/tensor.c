@@ -2,6 +2,7 @@
 // finding an element.
 #include <shape/detail/algebra.h>
 #include <shape/detail/generated.h>
+#include <shape/detail/traits.h>
 
 static shape_status check_blocks(const shape_layout *layout) {
   if (layout->block_count < 0 || layout->block_count > SHAPE_MAX_BLOCKS) return SHAPE_BAD_ARGUMENT;
@@ -31,6 +32,7 @@ static shape_status check_memory(const void *memory, size_t bytes, shape_dtype d
   int element_bytes = shape_dtype_bytes(dtype);
   shape_status status = element_bytes ? shape_layout_check(layout) : SHAPE_BAD_ARGUMENT;
   if (status) return status;
+  if (shape_dtype_is_packed(dtype)) return SHAPE_UNSUPPORTED;
   int64_t needed = shape_span_bytes(shape_layout_padded_span(layout), dtype, 1);
   if (needed < 0 || (ptrdiff_t)needed != needed) return SHAPE_OVERFLOW;
   return shape_buffer_check(memory, bytes, (uint64_t)needed, (uint32_t)element_bytes);

@@ -15,6 +15,7 @@
 #include <shape/inspect.h>
 #include <shape/iterator.h>
 #include <shape/layout.h>
+#include <shape/packed.h>
 #include <shape/status.h>
 #include <shape/tensor.h>
 #include <shape/view.h>

@@ -37,8 +37,26 @@
   ROW(SHAPE_U64,  u64,  UNSIGNED, 8, 1, uint64_t, uint64_t)       \
   ROW(SHAPE_BOOL, bool, BOOL,     1, 1, bool,     bool)
 
+// Several values share a block. The structs are in <shape/packed.h>.
+#define SHAPE_PACKED_DTYPES(ROW)                                  \
+  ROW(SHAPE_I4,   i4,   SIGNED,      1,   2, uint8_t,    int8_t)  \
+  ROW(SHAPE_U4,   u4,   UNSIGNED,    1,   2, uint8_t,    uint8_t) \
+  SHAPE_QUANTISED_DTYPES(ROW)
+
+#define SHAPE_QUANTISED_DTYPES(ROW)                               \
+  ROW(SHAPE_Q4_0, q4_0, QUANTISED,  18,  32, shape_q4_0, float)   \
+  ROW(SHAPE_Q4_1, q4_1, QUANTISED,  20,  32, shape_q4_1, float)   \
+  ROW(SHAPE_Q5_0, q5_0, QUANTISED,  22,  32, shape_q5_0, float)   \
+  ROW(SHAPE_Q5_1, q5_1, QUANTISED,  24,  32, shape_q5_1, float)   \
+  ROW(SHAPE_Q8_0, q8_0, QUANTISED,  34,  32, shape_q8_0, float)   \
+  ROW(SHAPE_Q2_K, q2_k, QUANTISED,  84, 256, shape_q2_k, float)   \
+  ROW(SHAPE_Q3_K, q3_k, QUANTISED, 110, 256, shape_q3_k, float)   \
+  ROW(SHAPE_Q4_K, q4_k, QUANTISED, 144, 256, shape_q4_k, float)   \
+  ROW(SHAPE_Q5_K, q5_k, QUANTISED, 176, 256, shape_q5_k, float)   \
+  ROW(SHAPE_Q6_K, q6_k, QUANTISED, 210, 256, shape_q6_k, float)
+
 // clang-format on
 
-#define SHAPE_DTYPES(ROW) SHAPE_PLAIN_DTYPES(ROW)
+#define SHAPE_DTYPES(ROW) SHAPE_PLAIN_DTYPES(ROW) SHAPE_PACKED_DTYPES(ROW)
 
 #endif

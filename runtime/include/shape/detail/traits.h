@@ -10,7 +10,8 @@ typedef enum shape_dtype_kind {
   SHAPE_KIND_FLOAT,
   SHAPE_KIND_SIGNED,
   SHAPE_KIND_UNSIGNED,
-  SHAPE_KIND_BOOL
+  SHAPE_KIND_BOOL,
+  SHAPE_KIND_QUANTISED // ggml's blocks
 } shape_dtype_kind;
 
 // The valid types are the numbers below these counts, and the plain ones come first.
@@ -19,6 +20,11 @@ enum {
   SHAPE_PLAIN_DTYPE_COUNT = 0 SHAPE_PLAIN_DTYPES(SHAPE_ROW_PLUS_ONE),
   SHAPE_DTYPE_COUNT = 0 SHAPE_DTYPES(SHAPE_ROW_PLUS_ONE)
 };
+
+// A set of types fits the bits of a uint32_t. The arrays below have as many entries, and wrap their
+// index, or else gcc would warn of paths on which a type is invalid.
+#define SHAPE_DTYPE_LIMIT 32U
+SHAPE_STATIC_ASSERT(SHAPE_DTYPE_COUNT <= SHAPE_DTYPE_LIMIT, "too many element types");
 
 // Not SHAPE_INLINE, since a CUDA device cannot read these arrays. src/dtype.c checks that the rows
 // are in the order of the enumerators.
@@ -32,14 +38,14 @@ enum {
 // they take to compile.
 SHAPE_TRAIT int shape_bytes_of(shape_dtype dtype) {
 #define SHAPE_ROW_BYTES(dtype, name, kind, bytes, ...) bytes,
-  static const unsigned char bytes[] = {SHAPE_DTYPES(SHAPE_ROW_BYTES)};
-  return bytes[dtype];
+  static const unsigned char bytes[SHAPE_DTYPE_LIMIT] = {SHAPE_DTYPES(SHAPE_ROW_BYTES)};
+  return bytes[(unsigned)dtype % SHAPE_DTYPE_LIMIT];
 }
 
 SHAPE_TRAIT shape_dtype_kind shape_kind_of(shape_dtype dtype) {
 #define SHAPE_ROW_KIND(dtype, name, kind, ...) SHAPE_KIND_##kind,
-  static const unsigned char kinds[] = {SHAPE_DTYPES(SHAPE_ROW_KIND)};
-  return (shape_dtype_kind)kinds[dtype];
+  static const unsigned char kinds[SHAPE_DTYPE_LIMIT] = {SHAPE_DTYPES(SHAPE_ROW_KIND)};
+  return (shape_dtype_kind)kinds[(unsigned)dtype % SHAPE_DTYPE_LIMIT];
 }
 
 SHAPE_TRAIT bool shape_dtype_is_float(shape_dtype dtype) {
@@ -53,6 +59,40 @@ SHAPE_TRAIT bool shape_dtype_is_half(shape_dtype dtype) {
 // Whether it is a signed integer.
 SHAPE_TRAIT bool shape_dtype_is_signed(shape_dtype dtype) {
   return shape_kind_of(dtype) == SHAPE_KIND_SIGNED;
+}
+
+// Whether several values share a block. False for a value that is no element type.
+SHAPE_TRAIT bool shape_dtype_is_packed(shape_dtype dtype) {
+  return shape_dtype_block(dtype) > 1;
+}
+
+SHAPE_TRAIT bool shape_dtype_is_quantised(shape_dtype dtype) {
+  return shape_kind_of(dtype) == SHAPE_KIND_QUANTISED;
+}
+
+// Whether other types can be converted to it. Each type can be read, and copied to itself.
+SHAPE_TRAIT bool shape_dtype_is_writable(shape_dtype dtype) {
+  return !shape_dtype_is_quantised(dtype) || dtype == SHAPE_Q4_0 || dtype == SHAPE_Q8_0;
+}
+
+// The alignment of an element or a block. The widest field of a quantised block is an f16.
+SHAPE_TRAIT int shape_dtype_align(shape_dtype dtype) {
+  return shape_dtype_is_quantised(dtype) ? 2 : shape_bytes_of(dtype);
+}
+
+// A block has 2 to this power of values, so that no caller needs a 64-bit division.
+SHAPE_TRAIT int shape_block_shift(shape_dtype dtype) {
+  int shift = 0;
+  while (shape_dtype_block(dtype) >> shift > 1) shift++;
+  return shift;
+}
+
+// The distance in bytes to the block that holds the value at `offset`, which may be negative only
+// if it is a whole number of blocks. The result must fit.
+SHAPE_TRAIT int64_t shape_offset_bytes(int64_t offset, shape_dtype dtype) {
+  int shift = shape_block_shift(dtype);
+  int64_t blocks = offset < 0 ? -(-offset >> shift) : offset >> shift;
+  return blocks * shape_bytes_of(dtype);
 }
 
 #endif
