@@ -3,9 +3,7 @@
 #ifndef SHAPE_CONVERT_H
 #define SHAPE_CONVERT_H
 
-#include <shape/detail/convert/channels.h>
-#include <shape/detail/convert/runs.h>
-#include <shape/detail/convert/transpose.h>
+#include <shape/detail/convert/task.h>
 #include <shape/tensor.h>
 
 SHAPE_BEGIN_C

@@ -1,5 +1,9 @@
 // A patch is the work of one call to a kernel: a few nested loops, and the planner's choice of
 // tile. In generated code its fields are constants, and the kernel folds to code for just those.
+//
+// Take u8[h: 480, w: 640, c: 3] to f32[c: 3, h: 480, w: 640]. No two elements are neighbours on
+// both sides, so `run` is 1. `inner` walks the 3 channels, with strides of 307,200 in the
+// destination and 1 in the source. `outer` walks the 307,200 pixels, with strides of 1 and 3.
 #ifndef SHAPE_DETAIL_CONVERT_PATCH_H
 #define SHAPE_DETAIL_CONVERT_PATCH_H
 
@@ -8,35 +12,94 @@
 
 #define SHAPE_CACHE_LINE 64
 
+// Strides count elements, and may have either sign. An extent may be 0.
 typedef struct shape_loop {
   ptrdiff_t extent;
-  ptrdiff_t dst; // the stride in the destination
-  ptrdiff_t src; // the stride in the source
+  ptrdiff_t dst;   // the stride in the destination
+  ptrdiff_t src;   // in the source
+  ptrdiff_t scale; // in the arrays of scales and biases, so 0 unless it walks the scaled axis
 } shape_loop;
 
-// No extent is below its tile.
+// What the caller of a conversion gives besides the two tensors.
+typedef struct shape_values {
+  const float *scale;
+  const float *bias; // NULL for zeros
+  uint64_t fill;     // the bits of one element of the destination
+} shape_values;
+
 typedef struct shape_patch {
-  ptrdiff_t run; // elements that lie together on both sides and move as one item
+  ptrdiff_t run;       // elements that lie together on both sides and move as one item
+  ptrdiff_t run_scale; // their stride in the arrays of scales and biases
   shape_loop inner;
   shape_loop inner_next; // continues `inner` in the destination
   shape_loop outer;
   shape_loop outer_next; // continues `outer` in the source
   shape_loop batch;
-  ptrdiff_t padding; // zeros after `inner` if its elements lie together, or else after each run
-  int lanes; // a power of two: elements of a run, pixels, or columns of a strip, taken at once
+
+  // This many elements before and after each run get the fill. If shape_pads_inner says so, they
+  // surround the whole of `inner` instead. A kernel's `dst` is the first element that it copies.
+  ptrdiff_t lead;
+  ptrdiff_t padding;
+
+  bool is_scaled;
+  shape_values values;
+
+  // Powers of two, chosen for vectors of 64 bytes. Kernels cut them down to the vectors they have.
+  int lanes; // elements of a run, pixels, or columns of a strip, taken at once
   int tile_inner;
   int tile_outer;
 } shape_patch;
 
-SHAPE_KERNEL shape_loop shape_loop_of(ptrdiff_t extent, ptrdiff_t dst, ptrdiff_t src) {
-  shape_loop loop = {extent, dst, src};
+SHAPE_KERNEL shape_loop shape_scaled_loop_of(ptrdiff_t extent, ptrdiff_t dst, ptrdiff_t src,
+                                             ptrdiff_t scale) {
+  shape_loop loop = {extent, dst, src, scale};
   return loop;
+}
+
+SHAPE_KERNEL shape_loop shape_loop_of(ptrdiff_t extent, ptrdiff_t dst, ptrdiff_t src) {
+  return shape_scaled_loop_of(extent, dst, src, 0);
+}
+
+SHAPE_KERNEL shape_values shape_values_of(const float *scale, const float *bias, uint64_t fill) {
+  shape_values values = {scale, bias, fill};
+  return values;
+}
+
+// The same values, with the pair of scale and bias at `index` as the first.
+SHAPE_KERNEL shape_values shape_values_at(shape_values values, ptrdiff_t index) {
+  if (index == 0) return values;
+  values.scale += index;
+  if (values.bias) values.bias += index;
+  return values;
 }
 
 // A patch of one run, to which the caller adds loops.
 SHAPE_KERNEL shape_patch shape_patch_of(ptrdiff_t run) {
-  shape_patch patch = {run, {1, 0, 0}, {1, 0, 0}, {1, 0, 0}, {1, 0, 0}, {1, 0, 0}, 0, 1, 1, 1};
+  shape_patch patch;
+  patch.run = run;
+  patch.run_scale = 0;
+  patch.inner = shape_loop_of(1, 0, 0);
+  patch.inner_next = shape_loop_of(1, 0, 0);
+  patch.outer = shape_loop_of(1, 0, 0);
+  patch.outer_next = shape_loop_of(1, 0, 0);
+  patch.batch = shape_loop_of(1, 0, 0);
+  patch.lead = 0;
+  patch.padding = 0;
+  patch.is_scaled = false;
+  patch.values = shape_values_of(NULL, NULL, 0);
+  patch.lanes = 1;
+  patch.tile_inner = 1;
+  patch.tile_outer = 1;
   return patch;
+}
+
+SHAPE_KERNEL bool shape_is_padded(const shape_patch *patch) {
+  return patch->lead > 0 || patch->padding > 0;
+}
+
+// Whether the elements of `inner` lie together in the destination, with the padding around them.
+SHAPE_KERNEL bool shape_pads_inner(const shape_patch *patch) {
+  return shape_is_padded(patch) && patch->inner.dst == 1;
 }
 
 SHAPE_KERNEL ptrdiff_t shape_least(ptrdiff_t a, ptrdiff_t b) {

@@ -3,6 +3,7 @@
 #ifndef SHAPE_DETAIL_CONVERT_RUNS_H
 #define SHAPE_DETAIL_CONVERT_RUNS_H
 
+#include <shape/detail/convert/plain.h>
 #include <shape/detail/convert/vector.h>
 
 // From this many bytes on, the C library's memcpy repays its call.
@@ -90,26 +91,6 @@ SHAPE_KERNEL void shape_zero_runs(void *dst, shape_dtype to, const shape_patch *
       for (ptrdiff_t i = 0; i < inner.extent; i++)
         shape_zero_run((char *)dst + (n * batch.dst + j * outer.dst + i * inner.dst) * bytes,
                        patch->run * bytes);
-}
-
-// Any patch, an item at a time.
-SHAPE_KERNEL void shape_copy_plainly(void *dst, shape_dtype to, const void *src, shape_dtype from,
-                                     const shape_patch *patch) {
-  const shape_loop down = patch->inner_next, across = patch->outer_next;
-  ptrdiff_t to_bytes = shape_bytes_of(to), from_bytes = shape_bytes_of(from);
-  shape_patch items = *patch;
-  items.lanes = 1;
-  if (patch->inner.dst == 1) items.padding = 0;
-  items.tile_inner = 32;
-  for (ptrdiff_t j = 0; j < across.extent; j++)
-    for (ptrdiff_t i = 0; i < down.extent; i++)
-      shape_copy_runs((char *)dst + (j * across.dst + i * down.dst) * to_bytes, to,
-                      (const char *)src + (j * across.src + i * down.src) * from_bytes, from,
-                      &items);
-  if (items.padding == patch->padding) return;
-  items.run = patch->padding;
-  items.inner = across;
-  shape_zero_runs((char *)dst + patch->inner.extent * to_bytes, to, &items);
 }
 
 #endif
