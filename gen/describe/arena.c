@@ -1,5 +1,4 @@
 // An arena's plan for `describe`, as a table and as JSON.
-#include "sema/arena.h"
 #include "describe/describe.h"
 
 // As a percentage with one decimal, rounded to nearest. `part` is at most `whole`.

@@ -2,7 +2,6 @@
 // wrapped into bands, below an overview, so that a column stays wide enough for a label. Members
 // whose rectangle has no room for their name are listed underneath.
 #include "describe/svg_canvas.h"
-#include "sema/arena.h"
 
 #include <string.h>
 

@@ -1,5 +1,4 @@
 // An arena's part of the header.
-#include "sema/arena.h"
 
 #include "emit/emitter.h"
 

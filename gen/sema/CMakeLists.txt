@@ -10,12 +10,14 @@ endforeach()
 add_library(shapec_sema STATIC
   arena.c
   arrange.c
+  axes.c
   c_names.c
   calls.c
   checker.c
   claims.c
   convert.c
   expression.c
+  file.c
   fingerprint.c
   formula.c
   imports.c

@@ -3,7 +3,13 @@
 #include "sema/arena.h"
 
 #include "plan/arena.h"
-#include "sema/checker.h"
+#include "sema/c_names.h"
+#include "sema/calls.h"
+#include "sema/claims.h"
+#include "sema/expression.h"
+#include "sema/fingerprint.h"
+#include "sema/model.h"
+#include "sema/scope.h"
 #include "support/text.h"
 
 #include <shape/detail/algebra.h>

@@ -1,6 +1,10 @@
 // Turns `order`, `block`, `pitch` and `strides` into a layout. The runtime does the arithmetic,
 // with 1 in the place of each run-time extent; only strides that depend on a `?` are followed here.
-#include "sema/checker.h"
+#include "sema/arrange.h"
+
+#include "sema/axes.h"
+#include "sema/calls.h"
+#include "sema/expression.h"
 
 #include <shape/detail/algebra.h>
 

@@ -1,8 +1,9 @@
 // The C names that declarations generate. Each is claimed before any is written, so that a
 // collision is an error at the .shape line. The lists of suffixes follow gen/templates, and a test
 // compares the two.
-#include "sema/checker.h"
+#include "sema/c_names.h"
 
+#include "sema/claims.h"
 #include "sema/reserved.h"
 #include "support/text.h"
 

@@ -1,6 +1,8 @@
 // The forms that attributes and view steps share.
-#include "sema/checker.h"
+#include "sema/calls.h"
 
+#include "sema/expression.h"
+#include "sema/scope.h"
 #include "support/text.h"
 
 #include <string.h>

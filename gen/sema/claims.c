@@ -1,6 +1,6 @@
 // Who generates each C name. A tensor has some 35 names, so they are kept as a stem with suffixes:
 // the owner of a name is then among the claims on its leading words.
-#include "sema/checker.h"
+#include "sema/claims.h"
 
 #include "sema/reserved.h"
 #include "support/text.h"

@@ -1,5 +1,8 @@
 // Conversions: the two sides must have the same axes, and the destination's elements be distinct.
-#include "sema/checker.h"
+#include "sema/convert.h"
+
+#include "sema/claims.h"
+#include "sema/scope.h"
 
 #include <shape/detail/algebra.h>
 

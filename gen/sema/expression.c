@@ -1,5 +1,7 @@
 // Works out constant expressions in checked 64-bit arithmetic.
-#include "sema/checker.h"
+#include "sema/expression.h"
+
+#include "sema/scope.h"
 
 #include <string.h>
 

@@ -2,9 +2,7 @@
 //
 // Images store a model's fingerprint, so what fingerprint_type feeds the hash for models and for
 // fixed tensors can never change. It leaves out what `pack` ignores: the names of types and axes.
-#include "sema/checker.h"
-
-#include "sema/arena.h"
+#include "sema/fingerprint.h"
 
 static const uint64_t FNV_BASIS = UINT64_C(0xcbf29ce484222325);
 

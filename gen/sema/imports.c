@@ -1,5 +1,4 @@
-// Finds imported files and checks each once, however many paths lead to it.
-#include "sema/checker.h"
+#include "sema/imports.h"
 
 #include "support/unicode.h"
 
@@ -14,7 +13,7 @@ static const char *file_key(checker *c, const char *path) {
                      (unsigned long long)status.st_ino);
 }
 
-unit *imports_open(checker *c, const source *file, location imported_at) {
+unit *imports_add_unit(checker *c, const source *file, location imported_at) {
   unit *opened = POOL_NEW(c->memory, unit), *outer = c->current;
   *opened = (unit){POOL_NEW(c->memory, program), .is_open = true, .outer = outer,
                    .imported_at = imported_at};
@@ -25,11 +24,6 @@ unit *imports_open(checker *c, const source *file, location imported_at) {
   LIST_PUSH(c->memory, c->units, opened);
   const char *key = file_key(c, file->path);
   if (key) map_add(&c->units_by_file, c->memory, key, opened);
-
-  c->current = opened;
-  check_file(c, file);
-  c->current = outer;
-  opened->is_open = false;
   return opened;
 }
 
@@ -76,24 +70,23 @@ static bool has_room(checker *c, const token *path) {
   return true;
 }
 
-static const unit *load(checker *c, const token *path) {
+import_target imports_find(checker *c, const token *path) {
   const char *found = check_path(c, path) ? find_file(c, path) : NULL;
   const char *key = found ? file_key(c, found) : NULL;
   const unit *known = key ? map_get(&c->units_by_file, key) : NULL;
   if (known && known->is_open) report_cycle(c, path, known);
-  if (known) return known->is_open ? NULL : known;
-  if (!found || !has_room(c, path)) return NULL;
+  if (known) return (import_target){.checked = known->is_open ? NULL : known};
+  if (!found || !has_room(c, path)) return (import_target){0};
 
   const char *problem;
   const source *file = source_read(c->memory, found, &problem);
   if (!file) checker_error(c, path->where, "cannot read '%s': %s", found, problem);
-  return file ? imports_open(c, file, path->where) : NULL;
+  return (import_target){.unchecked = file};
 }
 
-void check_import(checker *c, const token *path) {
+void imports_link(checker *c, const token *path, const unit *imported) {
   unit *importer = c->current;
   program *result = importer->result;
-  const unit *imported = load(c, path);
   if (!imported || imported->lacks_import) importer->lacks_import = true;
   if (!imported) return;
   for (size_t i = 0; i < result->imports.count; i++)

@@ -1,5 +1,12 @@
 // Models and blobs, and the members that arenas share with them.
-#include "sema/checker.h"
+#include "sema/model.h"
+
+#include "sema/c_names.h"
+#include "sema/calls.h"
+#include "sema/expression.h"
+#include "sema/fingerprint.h"
+#include "sema/scope.h"
+#include "sema/tensor.h"
 
 #include <shape/detail/algebra.h>
 #include <stdlib.h>

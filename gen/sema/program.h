@@ -76,6 +76,20 @@ typedef struct type {
   const struct arena *arena;
 } type;
 
+typedef struct arena_life {
+  int first, last; // steps, both included
+} arena_life;
+
+// What an arena has beyond its members, whose offsets are those of the plan.
+typedef struct arena {
+  LIST(identity) steps; // `macro` is the step's number
+  arena_life *lives;    // by member
+  int64_t total;        // what the members would take side by side
+  int64_t lower_bound;  // what they take in the fullest step
+  int fullest_step;
+  bool smallest; // it is proven that no plan has fewer bytes
+} arena;
+
 // A run-time argument of a view, or a constant that can be checked only at run time. Formulas are
 // over the fields of the source's handle.
 typedef struct view_start {

@@ -1,5 +1,5 @@
 // Names: of declarations, which a file shares with all that it imports, of members and of axes.
-#include "sema/checker.h"
+#include "sema/scope.h"
 
 #include "support/text.h"
 

@@ -1,10 +1,17 @@
 // Tensor types: their element type, axes and alignment. arrange.c lays them out.
-#include "sema/checker.h"
+#include "sema/tensor.h"
+
+#include "sema/arrange.h"
+#include "sema/axes.h"
+#include "sema/c_names.h"
+#include "sema/calls.h"
+#include "sema/expression.h"
+#include "sema/fingerprint.h"
+#include "sema/scope.h"
 
 #include <shape/detail/algebra.h>
 #include <shape/detail/traits.h>
 #include <string.h>
-#include <strings.h>
 
 static bool find_dtype(checker *c, const token *name, shape_dtype *dtype) {
   static const char *const habits[][2] = {
@@ -23,27 +30,6 @@ static bool find_dtype(checker *c, const token *name, shape_dtype *dtype) {
                        search.best
                            ? checker_hint(c, &search)
                            : "; there are f16, bf16, f32, f64, i8 to i64, u8 to u64 and bool");
-}
-
-bool tensor_new_axis(checker *c, const axis *axes, int rank, const token *name) {
-  for (int i = 0; i < rank; i++) {
-    if (strcasecmp(axes[i].name, name->text) != 0) continue;
-    if (strcmp(axes[i].name, name->text) == 0)
-      checker_error(c, name->where, "there is already an axis '%s'", name->text);
-    else
-      checker_error(c, name->where, "axes '%s' and '%s' differ only in letter case", name->text,
-                    axes[i].name);
-    diagnostics_note(c->report, axes[i].where, "the other is here");
-    return false;
-  }
-  return true;
-}
-
-formula tensor_add_field(checker *c, type *t, int index, bool is_stride) {
-  const char *name =
-      pool_format(c->memory, "%s_%s", is_stride ? "stride" : "dim", t->axes[index].name);
-  LIST_PUSH(c->memory, t->fields, (field){name, index, is_stride});
-  return formula_field(c->memory, name);
 }
 
 static bool read_axes(checker *c, type *t, ast_arguments written) {
@@ -103,11 +89,6 @@ static bool measure(type *t) {
     if (shape_span_bytes(t->axes[i].stride.factor, t->dtype, 1) < 0 || t->axes[i].extent.factor < 0)
       return false;
   return t->bytes >= 0 && shape_count(t->layout.extent, t->layout.rank, &t->count) == SHAPE_OK;
-}
-
-bool tensor_too_large(checker *c, const type *t) {
-  return checker_error(c, t->id.where, "'%s' is too large: a layout has fewer than 2^61 bytes",
-                       t->id.name);
 }
 
 bool tensor_finish(checker *c, type *t) {

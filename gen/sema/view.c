@@ -1,4 +1,10 @@
 // Views: applies the steps to a draft of the source, then makes a type of it or gives it one.
+#include "sema/view.h"
+
+#include "sema/axes.h"
+#include "sema/claims.h"
+#include "sema/scope.h"
+#include "sema/tensor.h"
 #include "sema/view_steps.h"
 
 #include <shape/detail/algebra.h>

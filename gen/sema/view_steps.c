@@ -3,6 +3,12 @@
 // before run time becomes a check in the generated `_of`.
 #include "sema/view_steps.h"
 
+#include "sema/axes.h"
+#include "sema/c_names.h"
+#include "sema/calls.h"
+#include "sema/expression.h"
+#include "sema/scope.h"
+
 #include <shape/detail/algebra.h>
 #include <string.h>
 

@@ -1,0 +1,15 @@
+// Looks up the names of declarations, members and axes.
+#ifndef SHAPEC_SEMA_SCOPE_H
+#define SHAPEC_SEMA_SCOPE_H
+
+#include "sema/checker.h"
+
+bool scope_add(checker *c, declaration *added);
+const declaration *scope_find(checker *c, const token *name);
+// The type that a path names: a declaration, then members.
+const type *scope_type(checker *c, ast_names path);
+const type *scope_tensor(checker *c, ast_names path); // or a view
+const member *scope_member(checker *c, const type *owner, const token *name);
+int scope_axis(checker *c, const axis *axes, int rank, const token *name); // -1 after an error
+
+#endif
