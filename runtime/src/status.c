@@ -26,6 +26,8 @@ const char *shape_status_text(shape_status status) {
   case SHAPE_IMAGE_LAYOUT: return "the image was packed for another layout";
   case SHAPE_IMAGE_CUT: return "the image is cut short";
   case SHAPE_IMAGE_CHECKSUM: return "the image's checksum is wrong";
+  case SHAPE_NOT_FOUND: return "there is no such key";
+  case SHAPE_BAD_FILE: return "the weight file is damaged or passes a limit";
   }
   return "unknown status";
 }

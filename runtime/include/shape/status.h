@@ -31,7 +31,9 @@ typedef enum shape_status {
   SHAPE_IMAGE_BYTE_ORDER, // an image for the other byte order
   SHAPE_IMAGE_LAYOUT,     // an image of another model
   SHAPE_IMAGE_CUT,        // an image that ends early
-  SHAPE_IMAGE_CHECKSUM    // an image whose bytes have changed
+  SHAPE_IMAGE_CHECKSUM,   // an image whose bytes have changed
+  SHAPE_NOT_FOUND,        // weight files have no such key
+  SHAPE_BAD_FILE          // a weight file is cut short or damaged, or passes a limit
 } shape_status;
 
 // A short phrase in English, never NULL.
