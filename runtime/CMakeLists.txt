@@ -27,7 +27,7 @@ add_library(shapec_runtime STATIC
   src/copy/kernels_plain.c
   src/copy/kernels_small.c
   src/copy/nests.c
-  src/copy/stage.c
+  src/copy/passes.c
   src/image/checksum.c
   src/image/header.c
   src/image/map.c

@@ -1,4 +1,4 @@
-// A conversion's functions. Each step of the plan becomes a patch of constants and a call of its
+// A conversion's functions. Each task of the plan becomes a patch of constants and a call of its
 // kernel, inside the loops that remain. A conversion with `?` calls shape_copy instead.
 #include "header/convert.h"
 
@@ -16,11 +16,11 @@ typedef struct {
   patch_loop loops[PATCH_LOOPS];
   const char *kernel;
   const char *arguments;
-  const char *share, *patch; // the first step declares them
+  const char *share, *patch; // the first task declares them
   int guards;                // 1 if the kernel cannot take an empty share
-} step_words;
+} task_words;
 
-// The offsets of one element, for a conversion without steps.
+// The offsets of one element, for a conversion without tasks.
 typedef struct {
   int shared;                     // the axis that threads divide
   int64_t padded[SHAPE_MAX_RANK]; // extents, with the destination's padding
@@ -47,8 +47,8 @@ static const char *indent(emitter *e, int loops) {
   return pool_format(e->memory, "%*s", 2 + 2 * loops, "");
 }
 
-static const char *extent_of(emitter *e, const convert_step *step, const shape_plan_loop *loop) {
-  return loop == step->shared ? "share.count"
+static const char *extent_of(emitter *e, const convert_task *task, const shape_plan_loop *loop) {
+  return loop == task->shared ? "share.count"
                               : pool_format(e->memory, "%lld", (long long)loop->extent);
 }
 
@@ -70,14 +70,14 @@ static void add_term(text *sum, const char *index, int64_t stride) {
   if (stride > 1) text_format(sum, " * %lld", (long long)stride);
 }
 
-static bool shares_outer_loop(const convert_step *step) {
-  for (int i = 0; i < step->work.around.count; i++)
-    if (step->shared == &step->work.around.loop[i]) return true;
+static bool shares_outer_loop(const convert_task *task) {
+  for (int i = 0; i < task->work.around.count; i++)
+    if (task->shared == &task->work.around.loop[i]) return true;
   return false;
 }
 
-static void add_address(emitter *e, text *out, const convert_step *step, bool in_dst) {
-  const shape_nest *around = &step->work.around;
+static void add_address(emitter *e, text *out, const convert_task *task, bool in_dst) {
+  const shape_nest *around = &task->work.around;
   text_add(out, in_dst ? "to" : "from");
   int64_t start = in_dst ? around->dst_start : around->src_start;
   if (start) text_format(out, " + %lld", (long long)start);
@@ -85,11 +85,11 @@ static void add_address(emitter *e, text *out, const convert_step *step, bool in
     const shape_plan_loop *loop = &around->loop[i];
     add_term(out, pool_format(e->memory, "i%d", i), in_dst ? loop->dst : loop->src);
   }
-  if (!shares_outer_loop(step))
-    add_term(out, "share.first", in_dst ? step->shared->dst : step->shared->src);
+  if (!shares_outer_loop(task))
+    add_term(out, "share.first", in_dst ? task->shared->dst : task->shared->src);
 }
 
-static step_words words_for_step(emitter *e, const conversion *k, const convert_step *step,
+static task_words words_for_task(emitter *e, const conversion *k, const convert_task *task,
                                  bool is_first) {
   static const char *const kernels[] = {[SHAPE_KERNEL_RUNS] = "shape_copy_runs",
                                         [SHAPE_KERNEL_ZERO] = "shape_zero_runs",
@@ -97,16 +97,16 @@ static step_words words_for_step(emitter *e, const conversion *k, const convert_
                                         [SHAPE_KERNEL_TRANSPOSE] = "shape_transpose",
                                         [SHAPE_KERNEL_STAGED] = "shape_transpose_staged",
                                         [SHAPE_KERNEL_LISTED] = "shape_transpose_listed"};
-  const shape_step *work = &step->work;
+  const shape_task *work = &task->work;
   text arguments = {0};
-  add_address(e, &arguments, step, true);
+  add_address(e, &arguments, task, true);
   text_format(&arguments, ", %s, ", emit_dtype(e, k->to->dtype));
   if (work->kind != SHAPE_KERNEL_ZERO) {
-    add_address(e, &arguments, step, false);
+    add_address(e, &arguments, task, false);
     text_format(&arguments, ", %s, ", emit_dtype(e, k->from->dtype));
   }
   text_add(&arguments, "&patch");
-  return (step_words){{{"inner", &work->inner},
+  return (task_words){{{"inner", &work->inner},
                        {"inner_next", &work->inner_next},
                        {"outer", &work->outer},
                        {"outer_next", &work->outer_next},
@@ -115,7 +115,7 @@ static step_words words_for_step(emitter *e, const conversion *k, const convert_
                       text_finish(&arguments, e->memory),
                       is_first ? "shape_share share" : "share",
                       is_first ? "shape_patch patch" : "patch",
-                      step->shared != &work->batch && !shares_outer_loop(step)};
+                      task->shared != &work->batch && !shares_outer_loop(task)};
 }
 
 static element_words words_for_elements(emitter *e, const conversion *k) {

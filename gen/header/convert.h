@@ -14,7 +14,7 @@ convert_plan convert_plan_of(emitter *e, const conversion *k);
 // The names of the axes that a loop walks: "h, w".
 const char *convert_axis_names(emitter *e, const conversion *k, const shape_plan_loop *loop);
 
-// What a step's kernel does, as a phrase: "transpose in tiles of 16 x 16".
-const char *convert_summary(emitter *e, const shape_step *step);
+// What a task's kernel does, as a phrase: "transpose in tiles of 16 x 16".
+const char *convert_summary(emitter *e, const shape_task *task);
 
 #endif

@@ -1,4 +1,4 @@
-// Threads divide one loop of each step: the outermost that has enough shares, so that each thread
+// Threads divide one loop of each task: the outermost that has enough shares, so that each thread
 // writes long stretches, or else the one that has most. A share is never shorter than a tile, so
 // the tiles that overlap at its ends stay inside it.
 #include "plan/convert.h"
@@ -11,53 +11,53 @@ typedef struct {
   convert_plan plan;
 } planner;
 
-static void offer_loop(convert_step *step, const shape_plan_loop *loop, int64_t grain) {
-  if (!loop->axes && loop != &step->work.run) return; // the patch has no such loop
+static void offer_loop(convert_task *task, const shape_plan_loop *loop, int64_t grain) {
+  if (!loop->axes && loop != &task->work.run) return; // the patch has no such loop
   if (grain > loop->extent) grain = loop->extent;
-  int64_t shares = step->shared ? step->shared->extent / step->grain : 0;
+  int64_t shares = task->shared ? task->shared->extent / task->grain : 0;
   if (shares >= ENOUGH_SHARES || loop->extent / grain <= shares) return;
-  step->shared = loop;
-  step->grain = grain;
+  task->shared = loop;
+  task->grain = grain;
 }
 
 // A side of the plane is divided by the loop that lengthens it, if there is one.
-static void offer_side(convert_step *step, const shape_plan_loop *side,
+static void offer_side(convert_task *task, const shape_plan_loop *side,
                        const shape_plan_loop *next) {
   if (next->extent > 1)
-    offer_loop(step, next, (LONGEST_TILE - 1) / side->extent + 1);
+    offer_loop(task, next, (LONGEST_TILE - 1) / side->extent + 1);
   else
-    offer_loop(step, side, LONGEST_TILE);
+    offer_loop(task, side, LONGEST_TILE);
 }
 
-static void choose_shared_loop(convert_step *step) {
-  const shape_step *work = &step->work;
-  for (int i = work->around.count - 1; i >= 0; i--) offer_loop(step, &work->around.loop[i], 1);
-  offer_loop(step, &work->batch, 1);
+static void choose_shared_loop(convert_task *task) {
+  const shape_task *work = &task->work;
+  for (int i = work->around.count - 1; i >= 0; i--) offer_loop(task, &work->around.loop[i], 1);
+  offer_loop(task, &work->batch, 1);
   if (work->kind == SHAPE_KERNEL_RUNS || work->kind == SHAPE_KERNEL_ZERO) {
-    offer_loop(step, &work->outer, 1);
-    offer_loop(step, &work->inner, 1);
-    offer_loop(step, &work->run, LONGEST_TILE);
+    offer_loop(task, &work->outer, 1);
+    offer_loop(task, &work->inner, 1);
+    offer_loop(task, &work->run, LONGEST_TILE);
     return;
   }
-  offer_side(step, &work->outer, &work->outer_next);
+  offer_side(task, &work->outer, &work->outer_next);
   if (work->kind != SHAPE_KERNEL_REGROUP && !work->around.padding)
-    offer_side(step, &work->inner, &work->inner_next);
+    offer_side(task, &work->inner, &work->inner_next);
 }
 
-static bool add_step(void *context, const shape_step *work, const shape_nest *nest) {
+static bool add_task(void *context, const shape_task *work, const shape_nest *nest) {
   planner *p = context;
-  if (p->plan.steps.count == CONVERT_MOST_STEPS) return false;
-  convert_step *step = POOL_NEW(p->memory, convert_step);
-  step->work = *work;
-  step->size = shape_nest_size(nest);
-  choose_shared_loop(step);
-  LIST_PUSH(p->memory, p->plan.steps, step);
+  if (p->plan.tasks.count == CONVERT_MOST_TASKS) return false;
+  convert_task *task = POOL_NEW(p->memory, convert_task);
+  task->work = *work;
+  task->size = shape_nest_size(nest);
+  choose_shared_loop(task);
+  LIST_PUSH(p->memory, p->plan.tasks, task);
   return true;
 }
 
 static bool add_nest(void *context, shape_nest *nest) {
   planner *p = context;
-  return shape_plan_steps(nest, p->to, p->from, add_step, p);
+  return shape_plan_tasks(nest, p->to, p->from, add_task, p);
 }
 
 convert_plan convert_plan_make(pool *memory, const shape_layout *dst, shape_dtype to,

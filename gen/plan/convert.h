@@ -1,4 +1,4 @@
-// The plan of a conversion between fixed layouts: the runtime's planner chooses the steps, and this
+// The plan of a conversion between fixed layouts: the runtime's planner chooses the tasks, and this
 // adds how threads share each of them.
 #ifndef SHAPEC_PLAN_CONVERT_H
 #define SHAPEC_PLAN_CONVERT_H
@@ -7,20 +7,20 @@
 
 #include <shape/detail/convert/plan.h>
 
-// Blocks that do not divide each other can need a step for every few elements. Past this many, code
+// Blocks that do not divide each other can need a task for every few elements. Past this many, code
 // that works out each element's offset is the better bargain.
-enum { CONVERT_MOST_STEPS = 48 };
+enum { CONVERT_MOST_TASKS = 48 };
 
-typedef struct convert_step {
-  shape_step work;
+typedef struct convert_task {
+  shape_task work;
   int64_t size;                  // elements written
   const shape_plan_loop *shared; // the loop of `work` that threads divide
-  int64_t grain;                 // the fewest steps of it that the kernel can take
-} convert_step;
+  int64_t grain;                 // the fewest turns of it that the kernel can take
+} convert_task;
 
 typedef struct convert_plan {
-  LIST(const convert_step *) steps;
-  bool by_element; // there would be too many steps, and there are none
+  LIST(const convert_task *) tasks;
+  bool by_element; // there would be too many tasks, and there are none
 } convert_plan;
 
 // Axes match by position.

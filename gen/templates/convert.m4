@@ -4,17 +4,17 @@ TEMPLATE(write_includes(emitter *e), <<<
 #include <shape/convert.h>
 >>>)
 
-TEMPLATE(write_step(emitter *e, const conversion *k, const convert_step *step, bool is_first), <<<
-@do const shape_step *work = &step->work
-@do const step_words w = words_for_step(e, k, step, is_first)
+TEMPLATE(write_task(emitter *e, const conversion *k, const convert_task *task, bool is_first), <<<
+@do const shape_task *work = &task->work
+@do const task_words w = words_for_task(e, k, task, is_first)
 @do const int count = work->around.count
 
   /* ${convert_summary(e, work)} */
-  ${w.share} = shape_share_of(${step->shared->extent}, ${step->grain}, part, parts);
-  ${w.patch} = shape_patch_of(${extent_of(e, step, &work->run)});${axes_comment(e, k, &work->run)}
+  ${w.share} = shape_share_of(${task->shared->extent}, ${task->grain}, part, parts);
+  ${w.patch} = shape_patch_of(${extent_of(e, task, &work->run)});${axes_comment(e, k, &work->run)}
 @for const patch_loop *p = w.loops; p < w.loops + PATCH_LOOPS; p++
 @if p->loop->axes
-  patch.${p->field} = shape_loop_of(${extent_of(e, step, p->loop)}, ${p->loop->dst}, ${p->loop->src});${axes_comment(e, k, p->loop)}
+  patch.${p->field} = shape_loop_of(${extent_of(e, task, p->loop)}, ${p->loop->dst}, ${p->loop->src});${axes_comment(e, k, p->loop)}
 @end
 @end
 @if work->around.padding
@@ -33,8 +33,8 @@ TEMPLATE(write_step(emitter *e, const conversion *k, const convert_step *step, b
   if (share.count > 0)
 @end
 @for int i = count - 1; i >= 0; i--
-@if &work->around.loop[i] == step->shared
-${indent(e, w.guards + count - 1 - i)}for (ptrdiff_t i${i} = share.first; i${i} < share.first + share.count; i${i}++)${axes_comment(e, k, step->shared)}
+@if &work->around.loop[i] == task->shared
+${indent(e, w.guards + count - 1 - i)}for (ptrdiff_t i${i} = share.first; i${i} < share.first + share.count; i${i}++)${axes_comment(e, k, task->shared)}
 @else
 ${indent(e, w.guards + count - 1 - i)}for (ptrdiff_t i${i} = 0; i${i} < ${work->around.loop[i].extent}; i${i}++)${axes_comment(e, k, &work->around.loop[i])}
 @end
@@ -66,14 +66,14 @@ ${indent(e, rank + !!*w.outside)}shape_cast_element(to${w.dst}, ${emit_dtype(e, 
 TEMPLATE(write_fixed(emitter *e, const declaration *d, const conversion *k, const convert_plan *plan), <<<
 SHAPE_FUNCTION void ${d->id.c_name}_part(${k->to->id.c_name} *SHAPE_RESTRICT dst, const ${k->from->id.c_name} *SHAPE_RESTRICT src, int part, int parts) {
   SHAPE_CHECK_INDEX("${d->id.c_name}", "part", part, parts);
-@if plan->steps.count || plan->by_element
+@if plan->tasks.count || plan->by_element
   ${emit_element(k->to->dtype)} *to = ${k->to->id.c_name}_data(dst);
   const ${emit_element(k->from->dtype)} *from = ${k->from->id.c_name}_data_const(src);
 @else
   (void)dst, (void)src;
 @end
-@for size_t i = 0; i < plan->steps.count; i++
-@do write_step(e, k, plan->steps.items[i], i == 0)
+@for size_t i = 0; i < plan->tasks.count; i++
+@do write_task(e, k, plan->tasks.items[i], i == 0)
 @end
 @if plan->by_element
 @do write_elements(e, k)

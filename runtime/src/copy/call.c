@@ -1,4 +1,4 @@
-// From a planned step to a kernel and its arguments.
+// From a planned task to a kernel and its arguments.
 #include "copy.h"
 
 int shape_copy_width(void) {
@@ -13,19 +13,19 @@ int shape_copy_width(void) {
 #endif
 }
 
-shape_kernel *shape_find_kernel(const shape_step *step, shape_dtype to, shape_dtype from,
+shape_kernel *shape_find_kernel(const shape_task *task, shape_dtype to, shape_dtype from,
                                 int width) {
-  if (step->kind == SHAPE_KERNEL_ZERO) return shape_kernel_zero;
+  if (task->kind == SHAPE_KERNEL_ZERO) return shape_kernel_zero;
   if (width == 0) return shape_kernel_plain;
   shape_kernel *kernel = NULL;
 #if SHAPE_DISPATCH
-  if (width >= 64) kernel = shape_find_kernel_64(step, to, from);
-  if (!kernel && width >= 32) kernel = shape_find_kernel_32(step, to, from);
+  if (width >= 64) kernel = shape_find_kernel_64(task, to, from);
+  if (!kernel && width >= 32) kernel = shape_find_kernel_32(task, to, from);
 #endif
 #if SHAPE_VECTOR_BYTES
-  if (!kernel) kernel = shape_find_kernel_16(step, to, from);
-  if (!kernel) kernel = shape_find_small_kernel(step, to, from);
-  if (!kernel && step->kind == SHAPE_KERNEL_RUNS && step->lanes >= 16 && !step->around.padding) {
+  if (!kernel) kernel = shape_find_kernel_16(task, to, from);
+  if (!kernel) kernel = shape_find_small_kernel(task, to, from);
+  if (!kernel && task->kind == SHAPE_KERNEL_RUNS && task->lanes >= 16 && !task->around.padding) {
     if (!SHAPE_VECTOR_CASTS) return shape_kernel_plain;
     if (shape_dtype_bytes(from) >= 4) return shape_kernel_wide;
   }
@@ -40,7 +40,7 @@ static shape_loop scaled(shape_plan_loop loop, int dst, int src) {
                        (ptrdiff_t)loop.src * src);
 }
 
-void shape_call_prepare(shape_call *call, shape_kernel *kernel, const shape_step *step,
+void shape_call_prepare(shape_call *call, shape_kernel *kernel, const shape_task *task,
                         shape_dtype to, shape_dtype from) {
   int to_bytes = shape_dtype_bytes(to), from_bytes = shape_dtype_bytes(from);
   bool as_bytes = to == from && kernel != shape_kernel_plain;
@@ -48,22 +48,22 @@ void shape_call_prepare(shape_call *call, shape_kernel *kernel, const shape_step
   call->kernel = kernel;
   call->to = as_bytes ? SHAPE_U8 : to;
   call->from = as_bytes ? SHAPE_U8 : from;
-  call->patch = (shape_patch){.run = (ptrdiff_t)step->run.extent * unit,
-                              .inner = scaled(step->inner, unit, unit),
-                              .inner_next = scaled(step->inner_next, unit, unit),
-                              .outer = scaled(step->outer, unit, unit),
-                              .outer_next = scaled(step->outer_next, unit, unit),
-                              .batch = scaled(step->batch, unit, unit),
-                              .padding = (ptrdiff_t)step->around.padding *
-                                         (step->kind == SHAPE_KERNEL_RUNS ? unit : 1),
-                              .lanes = step->lanes,
-                              .tile_inner = step->tile_inner,
-                              .tile_outer = step->tile_outer};
-  call->dst_start = (ptrdiff_t)step->around.dst_start * to_bytes;
-  call->src_start = (ptrdiff_t)step->around.src_start * from_bytes;
-  call->count = step->around.count;
+  call->patch = (shape_patch){.run = (ptrdiff_t)task->run.extent * unit,
+                              .inner = scaled(task->inner, unit, unit),
+                              .inner_next = scaled(task->inner_next, unit, unit),
+                              .outer = scaled(task->outer, unit, unit),
+                              .outer_next = scaled(task->outer_next, unit, unit),
+                              .batch = scaled(task->batch, unit, unit),
+                              .padding = (ptrdiff_t)task->around.padding *
+                                         (task->kind == SHAPE_KERNEL_RUNS ? unit : 1),
+                              .lanes = task->lanes,
+                              .tile_inner = task->tile_inner,
+                              .tile_outer = task->tile_outer};
+  call->dst_start = (ptrdiff_t)task->around.dst_start * to_bytes;
+  call->src_start = (ptrdiff_t)task->around.src_start * from_bytes;
+  call->count = task->around.count;
   for (int i = 0; i < call->count; i++)
-    call->around[i] = scaled(step->around.loop[i], to_bytes, from_bytes);
+    call->around[i] = scaled(task->around.loop[i], to_bytes, from_bytes);
 }
 
 static void run_loops(const shape_call *call, int count, char *dst, const char *src) {

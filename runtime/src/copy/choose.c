@@ -1,214 +1,318 @@
-// From a nest of loops to kernels and tiles.
+// From a nest of loops to a kernel and its tiles.
 //
-// Elements that lie together on both sides form a run. If that is short enough to be one item in a
-// vector, the loops whose items lie together in the destination and in the source make a plane,
-// which is regrouped if it has 2 to 4 channels and is otherwise transposed. Whatever is left is
-// copied run by run. Tiles are sized for vectors of 64 bytes; kernels cut them down as they need.
+// Take u8[h: 480, w: 640, c: 3] to u8[c: 3, h: 480, w: 640]. Its nest has two loops:
+//
+//   loop   extent   stride in dst   stride in src
+//   h, w   307200         1               3
+//   c         3        307200             1
+//
+// One loop is dense in the destination and the other in the source, so together they make a plane
+// that must be turned over. If one side of the plane is 2 to 4 channels, as here, pixels are
+// regrouped; otherwise the plane is transposed in tiles. A loop that is dense on both sides is a
+// run. A short run moves through these kernels as one item, and whatever fits neither kernel is
+// copied run by run.
+//
+// Choosing is taking loops out of the nest and giving each a role in the task. Those that are left
+// go around the kernel's call. Tiles are sized for vectors of 64 bytes, and kernels cut them down.
 #include <shape/detail/convert/plan.h>
 
 enum {
   WIDEST = 64,             // bytes of a vector, and of a cache line
   NARROWEST = 16,          // bytes of a vector
+  LARGEST_ITEM = 8,        // bytes
+  MOST_SLOTS = 4,          // items in a pixel
   CACHE_WAY = 4096,        // addresses this far apart share a set in the first cache
   CACHE_WAYS = 8,          // lines that a set holds
   BAND = 256,              // source rows that a transposition works on at once
   WIDEST_STRIP = 128,      // columns
   FEWEST_STAGED = 1 << 17, // bytes
+  PERFECT_FIT = 16,
 };
 
-static const shape_plan_loop no_loop = {1, 0, 0, 0};
+typedef enum { IN_DST, IN_SRC } side;
 
-// The loop with this stride in the destination or the source, or -1.
-static int find_loop(const shape_nest *nest, bool in_dst, int64_t stride) {
-  for (int i = 0; i < nest->count; i++)
-    if ((in_dst ? nest->loop[i].dst : nest->loop[i].src) == stride) return i;
+static const shape_plan_loop no_loop = {.extent = 1};
+
+// The loop that has this stride on one side, or -1.
+static int find_loop(const shape_nest *nest, side where, int64_t stride) {
+  for (int i = 0; i < nest->count; i++) {
+    const shape_plan_loop *loop = &nest->loop[i];
+    if ((where == IN_DST ? loop->dst : loop->src) == stride) return i;
+  }
   return -1;
 }
 
+// Removes a loop from a nest. If there is no such loop, gives one of a single turn.
 static shape_plan_loop take_loop(shape_nest *nest, int index) {
   if (index < 0 || index >= nest->count) return no_loop;
   shape_plan_loop loop = nest->loop[index];
-  for (nest->count--; index < nest->count; index++) nest->loop[index] = nest->loop[index + 1];
+  nest->count--;
+  for (int i = index; i < nest->count; i++) nest->loop[i] = nest->loop[i + 1];
   return loop;
 }
 
+static shape_plan_loop take_innermost(shape_nest *nest) {
+  return take_loop(nest, 0);
+}
+
+static shape_plan_loop take_with_stride(shape_nest *nest, side where, int64_t stride) {
+  return take_loop(nest, find_loop(nest, where, stride));
+}
+
+// The largest power of two that passes neither `value` nor `limit`, which is one itself.
 static int power_of_two_within(int64_t value, int limit) {
   while (limit > value) limit /= 2;
   return limit;
 }
 
 static bool has_run(const shape_nest *nest) {
+  if (nest->count == 0) return false;
   const shape_plan_loop *first = &nest->loop[0];
-  return nest->count && first->dst == 1 && (nest->zero || first->src == 1 || first->extent == 1);
+  bool is_dense_in_source = nest->zero || first->src == 1 || first->extent == 1;
+  return first->dst == 1 && is_dense_in_source;
 }
 
-static void start_step(shape_step *step, shape_kernel_kind kind, const shape_nest *nest,
+// Puts every loop around the kernel, but for the run if `with_run`.
+static void start_task(shape_task *task, shape_kernel_kind kind, const shape_nest *nest,
                        bool with_run) {
-  step->kind = kind;
-  shape_nest_copy(&step->around, nest);
-  step->inner_next = no_loop;
-  step->outer_next = no_loop;
-  step->lanes = step->tile_inner = step->tile_outer = 1;
-  step->run = take_loop(&step->around, with_run ? 0 : -1);
+  task->kind = kind;
+  shape_nest_copy(&task->around, nest);
+  task->run = with_run ? take_innermost(&task->around) : no_loop;
+  task->inner_next = no_loop;
+  task->outer_next = no_loop;
+  task->lanes = 1;
+  task->tile_inner = 1;
+  task->tile_outer = 1;
 }
 
 // The bytes of an item in the source, or 0 if vectors cannot hold it as one lane.
-static int item_bytes(const shape_step *step, shape_dtype from) {
-  int64_t bytes = step->run.extent * shape_dtype_bytes(from);
-  return bytes <= 8 && (bytes & (bytes - 1)) == 0 ? (int)bytes : 0;
+static int item_bytes(const shape_task *task, shape_dtype from) {
+  int64_t bytes = task->run.extent * shape_dtype_bytes(from);
+  bool is_power_of_two = (bytes & (bytes - 1)) == 0;
+  return bytes <= LARGEST_ITEM && is_power_of_two ? (int)bytes : 0;
 }
 
-// How many items make a pixel of this stride, or 0 if that is not 1 to 4.
-static int pixel_step(int64_t stride, int64_t run) {
-  return stride % run == 0 && stride / run <= 4 ? (int)(stride / run) : 0;
+// The items from one pixel to the next, or 0 if that is not a whole number up to MOST_SLOTS.
+static int slots_of(int64_t stride, int64_t run) {
+  if (run == 1) return stride <= MOST_SLOTS ? (int)stride : 0;
+  return stride % run == 0 && stride / run <= MOST_SLOTS ? (int)(stride / run) : 0;
 }
 
-static bool drops_channels(const shape_step *step) {
-  return step->kind == SHAPE_KERNEL_REGROUP &&
-         step->outer.src > step->inner.extent * step->run.extent;
+static bool drops_channels(const shape_task *task) {
+  return task->kind == SHAPE_KERNEL_REGROUP &&
+         task->outer.src > task->inner.extent * task->run.extent;
 }
 
-static bool choose_regroup(shape_step *step, const shape_nest *nest, shape_dtype from,
+// Whether the destination holds whole pixels, and the source planes or pixels of another size.
+static bool can_interleave(const shape_task *task) {
+  int64_t run = task->run.extent, channels = task->inner.extent;
+  int dst_slots = slots_of(task->outer.dst, run), src_slots = slots_of(task->outer.src, run);
+  if (dst_slots != channels + task->around.padding) return false;
+  if (src_slots == 1) return true;
+  bool widens = src_slots == 3 && dst_slots == 4;
+  bool narrows = src_slots == 4 && dst_slots == 3;
+  return channels == 3 && task->inner.src == run && (widens || narrows);
+}
+
+// Whether the source holds pixels, all or some of whose channels go to planes.
+static bool can_split(const shape_task *task) {
+  int src_slots = slots_of(task->outer.src, task->run.extent);
+  return src_slots >= 2 && task->inner.extent <= src_slots && !task->around.padding;
+}
+
+// `inner` gets the channels and `outer` the pixels.
+static bool choose_regroup(shape_task *task, const shape_nest *nest, shape_dtype from,
                            bool with_run) {
-  start_step(step, SHAPE_KERNEL_REGROUP, nest, with_run);
-  shape_nest *rest = &step->around;
-  int64_t run = step->run.extent;
-  int item = item_bytes(step, from);
-  shape_plan_loop first = take_loop(rest, 0);
-  if (!item || first.dst != run) return false;
+  start_task(task, SHAPE_KERNEL_REGROUP, nest, with_run);
+  shape_nest *rest = &task->around;
+  int item = item_bytes(task, from);
+  shape_plan_loop densest = take_innermost(rest);
+  if (!item || densest.dst != task->run.extent) return false;
 
-  bool interleaves = first.extent + nest->padding <= 4;
-  step->inner = interleaves ? first : take_loop(rest, find_loop(rest, false, run));
-  step->outer = interleaves ? take_loop(rest, 0) : first;
-  int64_t channels = step->inner.extent;
-  int dst = pixel_step(step->outer.dst, run), src = pixel_step(step->outer.src, run);
-  bool repacks = dst + src == 7 && step->inner.src == run && channels == 3;
-  if (interleaves ? dst != channels + nest->padding || (src != 1 && !repacks)
-                  : src < 2 || channels > src || nest->padding)
-    return false;
-  int64_t pixels = step->outer.extent - drops_channels(step);
-  step->lanes = power_of_two_within(pixels, WIDEST / item);
-  return step->lanes * item >= 2 * NARROWEST;
+  if (densest.extent + nest->padding <= MOST_SLOTS) {
+    task->inner = densest;
+    task->outer = take_innermost(rest);
+    if (!can_interleave(task)) return false;
+  } else {
+    task->inner = take_with_stride(rest, IN_SRC, task->run.extent);
+    task->outer = densest;
+    if (!can_split(task)) return false;
+  }
+  int64_t pixels = task->outer.extent;
+  if (drops_channels(task)) pixels--; // the last is left to another kernel
+  task->lanes = power_of_two_within(pixels, WIDEST / item);
+  return task->lanes * item >= 2 * NARROWEST;
 }
 
-// The side of a tile, in items, that covers `extent` at the least cost, given the cost of an item
-// when a side has 64, 32 or 16 bytes. Overlapping the last tile wastes more of a larger one.
-static int choose_side(int64_t extent, int item, int longest, const int *costs) {
+// The side of a tile, in items, that covers `extent` at the least cost. `costs` are those of an
+// item when a side has 64, 32 or 16 bytes. Overlapping the last tile wastes more of a larger one.
+static int choose_side(int64_t extent, int item, int longest, const int costs[3]) {
   int best = power_of_two_within(extent, NARROWEST / item);
-  int64_t least = INT64_MAX, sample = extent < 1024 ? extent : 1024;
+  int64_t least_cost = INT64_MAX;
+  int64_t sample = extent < 1024 ? extent : 1024; // beyond this the waste is too small to count
   for (int i = 0; i < 3; i++) {
-    int side = (WIDEST >> i) / item;
-    int64_t cost = (sample + side - 1) / side * side * costs[i];
-    if (side > extent || side > longest || cost >= least) continue;
-    least = cost;
-    best = side;
+    int length = (WIDEST >> i) / item;
+    if (length > extent || length > longest) continue;
+    int64_t tiles = (sample + length - 1) / length;
+    int64_t cost = tiles * length * costs[i];
+    if (cost >= least_cost) continue;
+    least_cost = cost;
+    best = length;
   }
   return best;
 }
 
-// In sixteenths, how well whole tiles of 32 bytes or more would fit a side.
+// How well whole tiles of 32 bytes or more would fit a side of the plane, up to PERFECT_FIT.
 static int64_t fit(int64_t extent, int item) {
   int64_t bytes = extent * item;
-  return bytes >= WIDEST || bytes == WIDEST / 2 ? 16 : bytes * 16 / WIDEST;
+  if (bytes >= WIDEST || bytes == WIDEST / 2) return PERFECT_FIT;
+  return bytes * PERFECT_FIT / WIDEST;
+}
+
+static void lengthen_inner(shape_task *task) {
+  int64_t stride = task->inner.extent * task->run.extent;
+  task->inner_next = take_with_stride(&task->around, IN_DST, stride);
+}
+
+static void lengthen_outer(shape_task *task) {
+  int64_t stride = task->outer.extent * task->run.extent;
+  task->outer_next = take_with_stride(&task->around, IN_SRC, stride);
 }
 
 // Lengthens short sides of the plane by the loops that continue them. Both may want the same one,
-// which goes to the side that fits worse.
-static void lengthen_sides(shape_step *step, int item) {
-  shape_nest *rest = &step->around;
-  int64_t inner = rest->padding ? 16 : fit(step->inner.extent, item);
-  int64_t outer = fit(step->outer.extent, item);
-  for (int turn = 0; turn < 2; turn++) {
-    bool is_inner = (inner < outer) == (turn == 0);
-    if ((is_inner ? inner : outer) == 16) continue;
-    int64_t stride = (is_inner ? step->inner : step->outer).extent * step->run.extent;
-    *(is_inner ? &step->inner_next : &step->outer_next) =
-        take_loop(rest, find_loop(rest, is_inner, stride));
-  }
+// so the side that fits worse goes first.
+static void lengthen_sides(shape_task *task, int item) {
+  int64_t inner_fit = task->around.padding ? PERFECT_FIT : fit(task->inner.extent, item);
+  int64_t outer_fit = fit(task->outer.extent, item);
+  bool inner_is_first = inner_fit < outer_fit;
+  if (inner_is_first) lengthen_inner(task);
+  if (outer_fit < PERFECT_FIT) lengthen_outer(task);
+  if (inner_fit < PERFECT_FIT && !inner_is_first) lengthen_inner(task);
 }
 
 // How many of `rows` rows, `bytes` apart, fall in one set of the cache.
 static int64_t crowding(int64_t rows, int64_t bytes) {
-  int64_t period = bytes % CACHE_WAY ? bytes & -bytes : CACHE_WAY;
+  int64_t lowest_bit = bytes & -bytes;
+  int64_t period = bytes % CACHE_WAY == 0 ? CACHE_WAY : lowest_bit;
   return rows * period / CACHE_WAY;
 }
 
 // A strip is as wide as leaves half of each set in the cache to the source. It is narrower than a
 // cache line only if the source's lines can wait there for the next strip. If they cannot, and the
 // rows in the destination would evict each other, it is staged.
-static void choose_strip(shape_step *step, int64_t size, int item, shape_dtype to,
+static void choose_strip(shape_task *task, int64_t size, int item, shape_dtype to,
                          shape_dtype from) {
-  int64_t dst = step->outer.dst * shape_dtype_bytes(to);
-  int64_t src = step->inner.src * shape_dtype_bytes(from);
+  int64_t dst_row = task->outer.dst * shape_dtype_bytes(to);
+  int64_t src_row = task->inner.src * shape_dtype_bytes(from);
   int line = WIDEST / item;
-  step->lanes = WIDEST_STRIP;
-  while (step->lanes > line && crowding(step->lanes, dst) >= CACHE_WAYS) step->lanes /= 2;
-  if (step->kind == SHAPE_KERNEL_LISTED || size < FEWEST_STAGED / shape_dtype_bytes(from) ||
-      step->inner.extent * item < 4 * (int64_t)WIDEST || step->outer.extent < line ||
-      crowding(line, dst) < CACHE_WAYS)
-    return;
+  task->lanes = WIDEST_STRIP;
+  while (task->lanes > line && crowding(task->lanes, dst_row) >= CACHE_WAYS) task->lanes /= 2;
+
+  if (task->kind == SHAPE_KERNEL_LISTED || crowding(line, dst_row) < CACHE_WAYS) return;
+  bool is_small = size < FEWEST_STAGED / shape_dtype_bytes(from);
+  bool is_thin = task->inner.extent * item < 4 * (int64_t)WIDEST || task->outer.extent < line;
+  if (is_small || is_thin) return;
+
   int narrower = line / 2;
-  while (crowding(narrower, dst) > CACHE_WAYS) narrower /= 2;
-  if (narrower * item >= NARROWEST && crowding(BAND, src) <= CACHE_WAYS) {
-    step->lanes = narrower;
-    if (step->tile_outer > narrower) step->tile_outer = narrower;
-  } else if (crowding(line, dst) > CACHE_WAYS) {
-    step->kind = SHAPE_KERNEL_STAGED;
+  while (crowding(narrower, dst_row) > CACHE_WAYS) narrower /= 2;
+  bool source_can_wait = crowding(BAND, src_row) <= CACHE_WAYS;
+  if (narrower * item >= NARROWEST && source_can_wait) {
+    task->lanes = narrower;
+    if (task->tile_outer > narrower) task->tile_outer = narrower;
+  } else if (crowding(line, dst_row) > CACHE_WAYS) {
+    task->kind = SHAPE_KERNEL_STAGED;
   }
 }
 
-static bool choose_transpose(shape_step *step, const shape_nest *nest, shape_dtype to,
-                             shape_dtype from) {
+static void choose_tile(shape_task *task, int64_t rows, int64_t columns, int item) {
   static const int row_costs[] = {10, 13, 20}, column_costs[] = {10, 11, 13};
-  start_step(step, SHAPE_KERNEL_TRANSPOSE, nest, has_run(nest) && !nest->padding);
-  shape_nest *rest = &step->around;
-  int item = item_bytes(step, from);
-  step->inner = take_loop(rest, 0);
-  step->outer = take_loop(rest, find_loop(rest, false, step->run.extent));
-  if (!item || step->inner.dst != step->run.extent || step->outer.extent == 1) return false;
-  lengthen_sides(step, item);
-
-  int64_t rows = step->inner.extent * step->inner_next.extent + nest->padding;
-  int64_t columns = step->outer.extent * step->outer_next.extent;
   int full = NARROWEST / item;
-  step->tile_inner = choose_side(rows, item, columns < full ? full : WIDEST, row_costs);
+  int tallest = columns < full ? full : WIDEST;
+  task->tile_inner = choose_side(rows, item, tallest, row_costs);
   // A tile is no wider than its vectors, which have at least 16 bytes, and fills at most 16 of
   // them. Rows of 64 bytes would cost another round of shuffles, and are slower than two of 32.
-  int widest = power_of_two_within(step->tile_inner < full ? full : step->tile_inner,
-                                   item == 1 ? full : 2 * full);
-  step->tile_outer = choose_side(columns, item, widest, column_costs);
-  if (rows > step->inner.extent || columns > step->outer.extent) step->kind = SHAPE_KERNEL_LISTED;
-  choose_strip(step, shape_nest_size(nest), item, to, from);
-  // A tile that is mostly empty is no faster than single items.
-  int area = step->tile_inner * step->tile_outer;
-  return area >= full * full || (area >= 8 && area >= full * full / 4);
+  int vector_items = task->tile_inner < full ? full : task->tile_inner;
+  int widest = power_of_two_within(vector_items, item == 1 ? full : 2 * full);
+  task->tile_outer = choose_side(columns, item, widest, column_costs);
 }
 
-static void choose_runs(shape_step *step, const shape_nest *nest, shape_dtype to,
-                        shape_dtype from) {
-  start_step(step, nest->zero ? SHAPE_KERNEL_ZERO : SHAPE_KERNEL_RUNS, nest, has_run(nest));
-  shape_nest *rest = &step->around;
-  int64_t bytes = step->run.extent * shape_dtype_bytes(from);
-  step->inner = take_loop(rest, 0);
-  // Short runs that are neighbours in the source are copied while their lines are in the cache.
+// A tile that is mostly empty is no faster than single items.
+static bool tile_pays(const shape_task *task, int item) {
+  int full_area = (NARROWEST / item) * (NARROWEST / item);
+  int area = task->tile_inner * task->tile_outer;
+  return area >= full_area || (area >= 8 && area >= full_area / 4);
+}
+
+// `inner` is dense in the destination and `outer` in the source.
+static bool choose_transpose(shape_task *task, const shape_nest *nest, shape_dtype to,
+                             shape_dtype from) {
+  start_task(task, SHAPE_KERNEL_TRANSPOSE, nest, has_run(nest) && !nest->padding);
+  int item = item_bytes(task, from);
+  task->inner = take_innermost(&task->around);
+  task->outer = take_with_stride(&task->around, IN_SRC, task->run.extent);
+  if (!item || task->inner.dst != task->run.extent || task->outer.extent == 1) return false;
+  lengthen_sides(task, item);
+
+  int64_t rows = task->inner.extent * task->inner_next.extent + nest->padding;
+  int64_t columns = task->outer.extent * task->outer_next.extent;
+  bool is_uneven = rows > task->inner.extent || columns > task->outer.extent;
+  if (is_uneven) task->kind = SHAPE_KERNEL_LISTED;
+  choose_tile(task, rows, columns, item);
+  choose_strip(task, shape_nest_size(nest), item, to, from);
+  return tile_pays(task, item);
+}
+
+// The loop with the least stride in the source; 0 if there is none.
+static int nearest_in_source(const shape_nest *nest) {
   int nearest = 0;
-  for (int i = 1; i < rest->count; i++)
-    if (rest->loop[i].src < rest->loop[nearest].src) nearest = i;
-  bool crosses =
-      rest->count && rest->loop[nearest].src < step->inner.src && bytes < 4 * (int64_t)WIDEST;
-  step->outer = take_loop(rest, crosses ? nearest : 0);
+  for (int i = 1; i < nest->count; i++)
+    if (nest->loop[i].src < nest->loop[nearest].src) nearest = i;
+  return nearest;
+}
+
+// Any nest can be copied in runs, if only of one element.
+static void choose_runs(shape_task *task, const shape_nest *nest, shape_dtype to,
+                        shape_dtype from) {
+  start_task(task, nest->zero ? SHAPE_KERNEL_ZERO : SHAPE_KERNEL_RUNS, nest, has_run(nest));
+  shape_nest *rest = &task->around;
+  int64_t run_bytes = task->run.extent * shape_dtype_bytes(from);
+  task->inner = take_innermost(rest);
+
+  // Short runs that are neighbours in the source are copied while their lines are in the cache.
+  int nearest = nearest_in_source(rest);
+  bool has_nearer = rest->count > 0 && rest->loop[nearest].src < task->inner.src;
+  bool in_bands = has_nearer && run_bytes < 4 * (int64_t)WIDEST;
+  task->outer = take_loop(rest, in_bands ? nearest : 0);
   if (nest->zero) return;
 
-  step->lanes =
-      power_of_two_within(step->run.extent, to == from ? WIDEST / shape_dtype_bytes(to) : 16);
-  if (step->inner.extent < 8 && step->outer.extent > step->inner.extent && bytes < WIDEST) {
-    shape_plan_loop longer = step->outer;
-    step->outer = step->inner;
-    step->inner = longer;
-    crosses = true;
+  int most_lanes = to == from ? WIDEST / shape_dtype_bytes(to) : 16;
+  task->lanes = power_of_two_within(task->run.extent, most_lanes);
+
+  // A loop of a few turns costs more than its short runs do, so the longer loop goes inside.
+  if (task->inner.extent < 8 && task->outer.extent > task->inner.extent && run_bytes < WIDEST) {
+    shape_plan_loop longer = task->outer;
+    task->outer = task->inner;
+    task->inner = longer;
+    in_bands = true;
   }
-  int tile = bytes < NARROWEST ? 64 : 16;
-  if (crosses && step->inner.extent > tile) step->tile_inner = tile;
+  int band = run_bytes < NARROWEST ? 64 : 16;
+  if (in_bands && task->inner.extent > band) task->tile_inner = band;
+}
+
+static bool choose_vector_kernel(shape_task *task, const shape_nest *nest, shape_dtype to,
+                                 shape_dtype from) {
+  if (nest->zero) return false;
+  if (has_run(nest) && !nest->padding && choose_regroup(task, nest, from, true)) return true;
+  return choose_regroup(task, nest, from, false) || choose_transpose(task, nest, to, from);
+}
+
+// False if no kernel writes the nest's padding along with its elements.
+static bool choose_task(shape_task *task, const shape_nest *nest, shape_dtype to,
+                        shape_dtype from) {
+  bool in_vectors = choose_vector_kernel(task, nest, to, from);
+  if (!in_vectors) choose_runs(task, nest, to, from);
+  task->batch = take_innermost(&task->around);
+  return in_vectors || !nest->padding || has_run(nest);
 }
 
 // Narrows a nest to the one pixel that follows those of its loop `pixels`.
@@ -219,48 +323,41 @@ static void keep_next_pixel(shape_nest *nest, shape_plan_loop *pixels) {
   shape_nest_simplify(nest);
 }
 
-// False if no kernel writes the nest's padding along with its elements.
-static bool choose_step(shape_step *step, const shape_nest *nest, shape_dtype to,
-                        shape_dtype from) {
-  bool in_vectors =
-      !nest->zero &&
-      ((has_run(nest) && !nest->padding && choose_regroup(step, nest, from, true)) ||
-       choose_regroup(step, nest, from, false) || choose_transpose(step, nest, to, from));
-  if (!in_vectors) choose_runs(step, nest, to, from);
-  step->batch = take_loop(&step->around, 0);
-  return in_vectors || !nest->padding || has_run(nest);
-}
-
 // Moves a nest's padding to a nest of its own.
 static void part_from_padding(shape_nest *nest, shape_nest *zeros) {
   shape_nest_copy(zeros, nest);
   zeros->zero = true;
   zeros->dst_start += nest->loop[0].extent;
+  zeros->src_start = 0;
   zeros->loop[0].extent = nest->padding;
-  zeros->src_start = zeros->padding = nest->padding = 0;
   for (int i = 0; i < zeros->count; i++) zeros->loop[i].src = 0;
+  zeros->padding = 0;
+  nest->padding = 0;
   shape_nest_simplify(nest);
   shape_nest_simplify(zeros);
 }
 
-bool shape_plan_steps(shape_nest *nest, shape_dtype to, shape_dtype from, shape_step_visitor *visit,
+bool shape_plan_tasks(shape_nest *nest, shape_dtype to, shape_dtype from, shape_task_visitor *visit,
                       void *context) {
-  shape_step step;
+  shape_task task;
   shape_nest zeros;
-  bool is_whole = choose_step(&step, nest, to, from);
+  bool is_whole = choose_task(&task, nest, to, from);
   if (!is_whole) {
     part_from_padding(nest, &zeros);
-    choose_step(&step, nest, to, from);
+    choose_task(&task, nest, to, from);
   }
   // The last pixel of the source may end before the channels that are dropped.
-  if (drops_channels(&step)) {
-    shape_plan_loop *pixels = &nest->loop[find_loop(nest, true, step.outer.dst)];
-    pixels->extent = --step.outer.extent;
-    if (!visit(context, &step, nest)) return false;
+  if (drops_channels(&task)) {
+    shape_plan_loop *pixels = &nest->loop[find_loop(nest, IN_DST, task.outer.dst)];
+    task.outer.extent--;
+    pixels->extent--;
+    if (!visit(context, &task, nest)) return false;
     keep_next_pixel(nest, pixels);
-    choose_runs(&step, nest, to, from);
-    step.batch = take_loop(&step.around, 0);
+    choose_runs(&task, nest, to, from);
+    task.batch = take_innermost(&task.around);
   }
-  if (!visit(context, &step, nest)) return false;
-  return is_whole || (choose_step(&step, &zeros, to, from) && visit(context, &step, &zeros));
+  if (!visit(context, &task, nest)) return false;
+  if (is_whole) return true;
+  choose_task(&task, &zeros, to, from);
+  return visit(context, &task, &zeros);
 }

@@ -1,4 +1,4 @@
-// shape_copy: checks its arguments, plans as the compiler would, and runs each step at once.
+// shape_copy: checks its arguments, plans as the compiler would, and runs each task at once.
 #include "copy.h"
 
 #include <shape/convert.h>
@@ -9,26 +9,26 @@ typedef struct {
   int part, parts;
 } job;
 
-static bool run_step(void *context, const shape_step *step, const shape_nest *nest) {
+static bool run_task(void *context, const shape_task *task, const shape_nest *nest) {
   const shape_transfer *transfer = context;
-  shape_kernel *kernel = shape_find_kernel(step, transfer->to, transfer->from, transfer->width);
+  shape_kernel *kernel = shape_find_kernel(task, transfer->to, transfer->from, transfer->width);
 #if SHAPE_VECTOR_BYTES
-  if (!kernel && shape_nest_size(nest) >= SHAPE_FEWEST_STAGED) {
-    shape_copy_staged(transfer, nest);
+  if (!kernel && shape_nest_size(nest) >= SHAPE_FEWEST_IN_PASSES) {
+    shape_copy_in_passes(transfer, nest);
     return true;
   }
 #else
   (void)nest;
 #endif
   shape_call call;
-  shape_call_prepare(&call, kernel ? kernel : shape_kernel_plain, step, transfer->to,
+  shape_call_prepare(&call, kernel ? kernel : shape_kernel_plain, task, transfer->to,
                      transfer->from);
   shape_call_run(&call, transfer->dst, transfer->src);
   return true;
 }
 
 // Narrows a nest to one thread's share, and says whether anything is left. Threads divide the
-// outermost loop that gives each several steps, or else the longest.
+// outermost loop that gives each several turns, or else the longest.
 static bool keep_share(shape_nest *nest, int part, int parts) {
   shape_plan_loop *shared = NULL;
   for (int i = nest->padding ? 1 : 0; i < nest->count; i++) {
@@ -49,7 +49,7 @@ static bool keep_share(shape_nest *nest, int part, int parts) {
 static bool run_nest(void *context, shape_nest *nest) {
   job *j = context;
   if (j->parts > 1 && !keep_share(nest, j->part, j->parts)) return true;
-  return shape_plan_steps(nest, j->transfer.to, j->transfer.from, run_step, &j->transfer);
+  return shape_plan_tasks(nest, j->transfer.to, j->transfer.from, run_task, &j->transfer);
 }
 
 void shape_copy_checked(const shape_tensor *dst, const shape_tensor *src, int width, int part,

@@ -8,15 +8,15 @@
 #include <shape/detail/convert/plan.h>
 #include <shape/tensor.h>
 
-// A kernel made for one kind of step. One that only moves elements is given them as bytes.
+// A kernel made for one kind of task. One that only moves elements is given them as bytes.
 typedef void shape_kernel(void *dst, shape_dtype to, const void *src, shape_dtype from,
                           const shape_patch *patch);
 
-// Each gives its kernel for a step, or NULL. Tiles are cut down to the width in the name.
-shape_kernel *shape_find_kernel_16(const shape_step *step, shape_dtype to, shape_dtype from);
-shape_kernel *shape_find_kernel_32(const shape_step *step, shape_dtype to, shape_dtype from);
-shape_kernel *shape_find_kernel_64(const shape_step *step, shape_dtype to, shape_dtype from);
-shape_kernel *shape_find_small_kernel(const shape_step *step, shape_dtype to, shape_dtype from);
+// Each gives its kernel for a task, or NULL. Tiles are cut down to the width in the name.
+shape_kernel *shape_find_kernel_16(const shape_task *task, shape_dtype to, shape_dtype from);
+shape_kernel *shape_find_kernel_32(const shape_task *task, shape_dtype to, shape_dtype from);
+shape_kernel *shape_find_kernel_64(const shape_task *task, shape_dtype to, shape_dtype from);
+shape_kernel *shape_find_small_kernel(const shape_task *task, shape_dtype to, shape_dtype from);
 
 // These take any element types. The first goes an element at a time, and the second does runs
 // without padding of elements that have 4 or 8 bytes in the source.
@@ -32,7 +32,7 @@ typedef struct shape_transfer {
   int width;
 } shape_transfer;
 
-// A step, ready to run.
+// A task, ready to run.
 typedef struct shape_call {
   shape_kernel *kernel;
   shape_patch patch;
@@ -42,17 +42,17 @@ typedef struct shape_call {
   shape_loop around[SHAPE_MAX_LOOPS];
 } shape_call;
 
-// The fastest kernel that does a step in one pass, or NULL.
-shape_kernel *shape_find_kernel(const shape_step *step, shape_dtype to, shape_dtype from,
+// The fastest kernel that does a task in one pass, or NULL.
+shape_kernel *shape_find_kernel(const shape_task *task, shape_dtype to, shape_dtype from,
                                 int width);
-void shape_call_prepare(shape_call *call, shape_kernel *kernel, const shape_step *step,
+void shape_call_prepare(shape_call *call, shape_kernel *kernel, const shape_task *task,
                         shape_dtype to, shape_dtype from);
 void shape_call_run(const shape_call *call, char *dst, const char *src);
 
 // Does a nest in several passes, through buffers in the first cache. It has at least
-// SHAPE_FEWEST_STAGED elements.
-#define SHAPE_FEWEST_STAGED 64
-void shape_copy_staged(const shape_transfer *transfer, const shape_nest *nest);
+// SHAPE_FEWEST_IN_PASSES elements.
+#define SHAPE_FEWEST_IN_PASSES 64
+void shape_copy_in_passes(const shape_transfer *transfer, const shape_nest *nest);
 
 // The widest vectors that this processor has and that the library was built for, or 0.
 int shape_copy_width(void);

@@ -28,14 +28,14 @@ DEFINE_MOVER(transpose_staged)
 
 #define MOVER(name, kernel, settings) INSTANCE(name, settings, kernel##_bytes(dst, src, &patch))
 
-// For each list of kernels, DEFINE_ makes them and FIND_ returns the first that can do `step`.
+// For each list of kernels, DEFINE_ makes them and FIND_ returns the first that can do `task`.
 
 #define DEFINE_TILE(kernel, kind, item, height, columns)                                           \
   MOVER(kernel##_##item##_##height##_##columns, kernel,                                            \
         (patch.run = (item), patch.tile_inner = (height), patch.tile_outer = (columns)))
 #define FIND_TILE(kernel, its_kind, item, height, columns)                                         \
-  if (step->kind == (its_kind) && item_bytes == (item) && step->tile_inner >= (height) &&          \
-      step->tile_outer >= (columns))                                                               \
+  if (task->kind == (its_kind) && item_bytes == (item) && task->tile_inner >= (height) &&          \
+      task->tile_outer >= (columns))                                                               \
     return kernel##_##item##_##height##_##columns;
 #define EVEN(action, item, height, columns)                                                        \
   action(transpose, SHAPE_KERNEL_TRANSPOSE, item, height, columns)
@@ -57,7 +57,7 @@ SHAPE_KERNEL ptrdiff_t shorter_than_two(ptrdiff_t run, ptrdiff_t bytes) {
         (patch.lanes = (bytes), patch.run = shorter_than_two(patch.run, bytes)))                   \
   MOVER(move_just_##bytes, copy_runs, (patch.run = patch.lanes = (bytes), patch.padding = 0))
 #define FIND_MOVE(bytes)                                                                           \
-  if (step->kind == SHAPE_KERNEL_RUNS && item_bytes >= (bytes))                                    \
-    return item_bytes == (bytes) && !step->around.padding ? move_just_##bytes : move_##bytes;
+  if (task->kind == SHAPE_KERNEL_RUNS && item_bytes >= (bytes))                                    \
+    return item_bytes == (bytes) && !task->around.padding ? move_just_##bytes : move_##bytes;
 
 #endif

@@ -18,14 +18,14 @@
 
 // Item bytes, and the items from one pixel to the next in the destination and in the source. Here
 // and for casts, the rarer cases are left to a narrower width to keep the build short.
-#define STEPS(X, item) X(item, 1, 2) X(item, 1, 3) X(item, 1, 4) X(item, 2, 1) X(item, 3, 1) \
+#define SLOTS(X, item) X(item, 1, 2) X(item, 1, 3) X(item, 1, 4) X(item, 2, 1) X(item, 3, 1) \
                        X(item, 4, 1)
 #define REPACKS(X, item) X(item, 3, 4) X(item, 4, 3)
 #if KERNEL_WIDTH == 16
-#define REGROUPS(X) STEPS(X, 1) STEPS(X, 2) STEPS(X, 4) STEPS(X, 8) \
+#define REGROUPS(X) SLOTS(X, 1) SLOTS(X, 2) SLOTS(X, 4) SLOTS(X, 8) \
                     REPACKS(X, 1) REPACKS(X, 2) REPACKS(X, 4) REPACKS(X, 8)
 #else
-#define REGROUPS(X) STEPS(X, 1) STEPS(X, 2) STEPS(X, 4) REPACKS(X, 1)
+#define REGROUPS(X) SLOTS(X, 1) SLOTS(X, 2) SLOTS(X, 4) REPACKS(X, 1)
 #endif
 
 // Destination and source. Other pairs of types go by way of f32.
@@ -43,7 +43,7 @@
 #define CASTS(X)
 #endif
 // The commonest casts also get kernels that rearrange in the same pass. Tiles give the kernel, the
-// types, the height and the columns, and regroupings the types and the steps.
+// types, the height and the columns, and regroupings the types and the slots.
 #define FUSED_TILE(X, dst, src, height, columns) \
   X(transpose, SHAPE_KERNEL_TRANSPOSE, dst, src, height, columns)
 #define FUSED_LISTED(X, dst, src, height, columns) \
@@ -69,13 +69,13 @@
     patch.lanes = PIXEL_BYTES / (item);                                                            \
     regroup_bytes(dst, src, &patch);                                                               \
   }
-#define DEFINE_REGROUP(item, dst_step, src_step)                                                   \
-  MOVER(regroup_##item##_##dst_step##_##src_step, regroup_##item,                                  \
-        (patch.outer.dst = (ptrdiff_t)(item) * (dst_step),                                         \
-         patch.outer.src = (ptrdiff_t)(item) * (src_step)))
-#define FIND_REGROUP(item, dst_step, src_step)                                                     \
-  if (item_bytes == (item) && dst == (dst_step) && src == (src_step))                              \
-    return regroup_##item##_##dst_step##_##src_step;
+#define DEFINE_REGROUP(item, dst_slots, src_slots)                                                 \
+  MOVER(regroup_##item##_##dst_slots##_##src_slots, regroup_##item,                                \
+        (patch.outer.dst = (ptrdiff_t)(item) * (dst_slots),                                        \
+         patch.outer.src = (ptrdiff_t)(item) * (src_slots)))
+#define FIND_REGROUP(item, dst_slots, src_slots)                                                   \
+  if (item_bytes == (item) && dst == (dst_slots) && src == (src_slots))                            \
+    return regroup_##item##_##dst_slots##_##src_slots;
 
 #define DEFINE_CAST(dst_type, src_type)                                                            \
   INSTANCE(cast_##dst_type##_##src_type, (patch.lanes = 16, patch.padding = 0),                    \
@@ -88,19 +88,19 @@
            (patch.run = 1, patch.tile_inner = (height), patch.tile_outer = (columns)),             \
            shape_##kernel(dst, SHAPE_##dst_type, src, SHAPE_##src_type, &patch))
 #define FIND_FUSED_TILE(kernel, its_kind, dst_type, src_type, height, columns)                     \
-  if (step->kind == (its_kind) && to == SHAPE_##dst_type && from == SHAPE_##src_type &&            \
-      holds_tile(step, height, columns))                                                           \
+  if (task->kind == (its_kind) && to == SHAPE_##dst_type && from == SHAPE_##src_type &&            \
+      holds_tile(task, height, columns))                                                           \
     return kernel##_##dst_type##_##src_type;
 
-#define DEFINE_FUSED_REGROUP(dst_type, src_type, dst_step, src_step)                               \
-  INSTANCE(regroup_##dst_type##_##src_type##_##dst_step##_##src_step,                              \
+#define DEFINE_FUSED_REGROUP(dst_type, src_type, dst_slots, src_slots)                             \
+  INSTANCE(regroup_##dst_type##_##src_type##_##dst_slots##_##src_slots,                            \
            (patch.run = 1, patch.lanes = PIXEL_BYTES / shape_bytes_of(SHAPE_##src_type),           \
-            patch.outer.dst = (dst_step), patch.outer.src = (src_step)),                           \
+            patch.outer.dst = (dst_slots), patch.outer.src = (src_slots)),                         \
            shape_regroup(dst, SHAPE_##dst_type, src, SHAPE_##src_type, &patch))
-#define FIND_FUSED_REGROUP(dst_type, src_type, dst_step, src_step)                                 \
-  if (to == SHAPE_##dst_type && from == SHAPE_##src_type && step->run.extent == 1 &&               \
-      dst == (dst_step) && src == (src_step))                                                      \
-    return regroup_##dst_type##_##src_type##_##dst_step##_##src_step;
+#define FIND_FUSED_REGROUP(dst_type, src_type, dst_slots, src_slots)                               \
+  if (to == SHAPE_##dst_type && from == SHAPE_##src_type && task->run.extent == 1 &&               \
+      dst == (dst_slots) && src == (src_slots))                                                    \
+    return regroup_##dst_type##_##src_type##_##dst_slots##_##src_slots;
 
 TILES(DEFINE_TILE)
 FUSED_TILES(DEFINE_FUSED_TILE)
@@ -114,10 +114,10 @@ CASTS(DEFINE_CAST)
 DEFINE_MOVE(64)
 DEFINE_MOVE(32)
 
-static shape_kernel *find_regroup(const shape_step *step, shape_dtype to, shape_dtype from,
+static shape_kernel *find_regroup(const shape_task *task, shape_dtype to, shape_dtype from,
                                   int64_t item_bytes) {
-  int64_t dst = step->outer.dst / step->run.extent, src = step->outer.src / step->run.extent;
-  if (step->lanes * item_bytes < PIXEL_BYTES) return NULL;
+  int64_t dst = task->outer.dst / task->run.extent, src = task->outer.src / task->run.extent;
+  if (task->lanes * item_bytes < PIXEL_BYTES) return NULL;
   FUSED_REGROUPS(FIND_FUSED_REGROUP)
   if (to != from) return NULL;
   REGROUPS(FIND_REGROUP)
@@ -125,24 +125,24 @@ static shape_kernel *find_regroup(const shape_step *step, shape_dtype to, shape_
 }
 
 // A tile that fits saves a pass, even if it is not the one that the planner chose.
-SHAPE_FUNCTION bool holds_tile(const shape_step *step, int height, int columns) {
-  return step->run.extent == 1 && step->lanes >= columns &&
-         step->inner.extent * step->inner_next.extent + step->around.padding >= height &&
-         step->outer.extent * step->outer_next.extent >= columns;
+SHAPE_FUNCTION bool holds_tile(const shape_task *task, int height, int columns) {
+  return task->run.extent == 1 && task->lanes >= columns &&
+         task->inner.extent * task->inner_next.extent + task->around.padding >= height &&
+         task->outer.extent * task->outer_next.extent >= columns;
 }
 
-static shape_kernel *find_cast(const shape_step *step, shape_dtype to, shape_dtype from) {
+static shape_kernel *find_cast(const shape_task *task, shape_dtype to, shape_dtype from) {
   FUSED_TILES(FIND_FUSED_TILE)
-  if (step->kind != SHAPE_KERNEL_RUNS || step->lanes < 16 || step->around.padding) return NULL;
+  if (task->kind != SHAPE_KERNEL_RUNS || task->lanes < 16 || task->around.padding) return NULL;
   (void)to, (void)from; // the list may be empty
   CASTS(FIND_CAST)
   return NULL;
 }
 
-shape_kernel *KERNEL_FINDER(const shape_step *step, shape_dtype to, shape_dtype from) {
-  int64_t item_bytes = step->run.extent * shape_bytes_of(from);
-  if (step->kind == SHAPE_KERNEL_REGROUP) return find_regroup(step, to, from, item_bytes);
-  if (to != from) return find_cast(step, to, from);
+shape_kernel *KERNEL_FINDER(const shape_task *task, shape_dtype to, shape_dtype from) {
+  int64_t item_bytes = task->run.extent * shape_bytes_of(from);
+  if (task->kind == SHAPE_KERNEL_REGROUP) return find_regroup(task, to, from, item_bytes);
+  if (to != from) return find_cast(task, to, from);
   TILES(FIND_TILE)
   FIND_MOVE(64)
   FIND_MOVE(32)

@@ -13,8 +13,8 @@
 TILES(DEFINE_TILE)
 MOVES(DEFINE_MOVE)
 
-shape_kernel *shape_find_small_kernel(const shape_step *step, shape_dtype to, shape_dtype from) {
-  int64_t item_bytes = step->run.extent * shape_dtype_bytes(from);
+shape_kernel *shape_find_small_kernel(const shape_task *task, shape_dtype to, shape_dtype from) {
+  int64_t item_bytes = task->run.extent * shape_dtype_bytes(from);
   if (to != from) return NULL;
   TILES(FIND_TILE)
   MOVES(FIND_MOVE)

@@ -21,7 +21,7 @@ typedef struct {
   int count;
   int width;
   shape_dtype to, from;
-  shape_call call[SHAPE_MAX_STEPS];
+  shape_call call[SHAPE_MAX_TASKS];
 } pass;
 
 typedef struct {
@@ -34,7 +34,7 @@ typedef struct {
   SHAPE_ALIGNAS(SHAPE_CACHE_LINE) char buffer[2][STAGE_BYTES];
 } stage;
 
-// Lengthens a loop of the chunk to at most `most` steps, in pieces of about equal length.
+// Lengthens a loop of the chunk to at most `most` turns, in pieces of about equal length.
 static void lengthen(shape_plan_loop *loop, int64_t extent, int64_t most) {
   int64_t grain = most >= 512 ? 64 : most >= 32 ? 16 : 1;
   int64_t pieces = (extent - 1) / (most / grain * grain) + 1;
@@ -69,11 +69,11 @@ static void choose_chunk(shape_nest *chunk, const shape_nest *nest, int64_t room
   }
 }
 
-static bool add_call(void *context, const shape_step *step, const shape_nest *nest) {
+static bool add_call(void *context, const shape_task *task, const shape_nest *nest) {
   pass *p = context;
   (void)nest;
-  shape_kernel *kernel = shape_find_kernel(step, p->to, p->from, p->width);
-  if (kernel) shape_call_prepare(&p->call[p->count++], kernel, step, p->to, p->from);
+  shape_kernel *kernel = shape_find_kernel(task, p->to, p->from, p->width);
+  if (kernel) shape_call_prepare(&p->call[p->count++], kernel, task, p->to, p->from);
   return kernel != NULL;
 }
 
@@ -102,7 +102,7 @@ static bool add_pass(stage *s, shape_dtype to, shape_dtype from, pass_target tar
   p->width = s->transfer->width;
   p->to = to;
   p->from = from;
-  if (!shape_plan_steps(&nest, to, from, add_call, p)) return false;
+  if (!shape_plan_tasks(&nest, to, from, add_call, p)) return false;
   s->count++;
   for (int i = 0; i < buffered; i++) rest->loop[i].src = strides[i];
   if (target == DESTINATION_ORDER) {
@@ -146,7 +146,7 @@ static void run_chunks(stage *s, int count, char *dst, const char *src) {
   }
 }
 
-void shape_copy_staged(const shape_transfer *transfer, const shape_nest *nest) {
+void shape_copy_in_passes(const shape_transfer *transfer, const shape_nest *nest) {
   stage s;
   int to_bytes = shape_dtype_bytes(transfer->to), from_bytes = shape_dtype_bytes(transfer->from);
   int widest = to_bytes > from_bytes ? to_bytes : from_bytes;
