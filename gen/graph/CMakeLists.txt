@@ -2,4 +2,6 @@
 target_sources(shapec_weights PRIVATE
   constant.c
   graph.c
+  infer.c
+  onnx/type.c
 )

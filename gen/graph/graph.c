@@ -53,7 +53,7 @@ static void add_activations(pool *memory, graph_values *list, graph_values opera
 
 void graph_add_step(model_graph *graph, const graph_node *node) {
   pool *memory = &graph->file->memory;
-  graph_step step = {.kind = node->kind, .node = node};
+  graph_step step = {.kind = node->kind, .node = node, .number = graph->steps.count};
   add_activations(memory, &step.reads, node->inputs);
   add_activations(memory, &step.reads, node->captures);
   add_activations(memory, &step.writes, node->outputs);
@@ -94,6 +94,11 @@ void node_add_string(model_graph *graph, graph_node *node, const char *name, con
 
 bool value_is_fixed(const graph_value *value) {
   return value && !value->problem && form_bytes(&value->form) >= 0;
+}
+
+const char *value_why_open(const graph_value *value) {
+  if (value->why_open) return value->why_open;
+  return value->problem ? value->problem : "has an extent that is not fixed";
 }
 
 int64_t form_count(const tensor_form *form) {

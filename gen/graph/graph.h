@@ -35,9 +35,10 @@ struct graph_value {
   const char *name;
   size_t index; // in its graph's `values`
   tensor_form form;
-  const char *problem; // why it has no form, as in "is a sequence"; otherwise NULL
-  bool is_resizable;   // the extents are only those that the model starts with
-  bool is_state;       // carried from one run to the next
+  const char *problem;  // why it has no form, as in "is a sequence"; otherwise NULL
+  const char *why_open; // more about a `problem` or an unknown extent, in such a phrase; or NULL
+  bool is_resizable;    // the extents are only those that the model starts with
+  bool is_state;        // carried from one run to the next
   graph_quantisation quantisation;
   const graph_node *writer; // NULL for an input or a stored constant
 
@@ -47,6 +48,8 @@ struct graph_value {
   const weight *stored;
   graph_compute *compute;
   const void *recipe; // whatever `compute` needs
+
+  struct onnx_value *onnx; // for a value of an ONNX file: see onnx/type.h
 
   // Private to constant.c.
   const void *elements;
@@ -92,6 +95,7 @@ typedef struct graph_step {
   const char *kind;
   graph_values reads, writes;
   const graph_node *node;
+  size_t number; // which goes into its name. It is its index, but see weights/onnx/steps.c
 } graph_step;
 
 // Nodes and steps are in the order they run.
@@ -100,9 +104,11 @@ struct model_graph {
   graph_values values, inputs, outputs;
   LIST(graph_node *) nodes;
   LIST(graph_step) steps;
+  bool has_stated_steps; // an ONNX file fixes every shape by itself, so folding keeps its steps
 
   // Private to constant.c.
-  int64_t kept_bytes;
+  int64_t kept_bytes, allowance;
+  bool is_allowance_shared;
   int depth;
 };
 
@@ -133,6 +139,8 @@ void node_add_integers(model_graph *graph, graph_node *node, const char *name,
 
 // Whether the value, which may be NULL, has a form whose extents are all known.
 bool value_is_fixed(const graph_value *value);
+// Why a value is not fixed, as a phrase such as "is a sequence".
+const char *value_why_open(const graph_value *value);
 // The product of a form's extents, which must all be known.
 int64_t form_count(const tensor_form *form);
 

@@ -182,14 +182,12 @@ bool format_count_tensor(weight_file *file) {
          format_fail(file, "its tensors pass the limit of %d", FORMAT_MAX_TENSORS);
 }
 
-weight *format_add_weight(weight_file *file, const char *key, const element_type *type,
-                          const format_shape *shape) {
-  if (!key || !format_count_tensor(file)) return NULL;
+weight *format_make_weight(weight_file *file, const char *key, const element_type *type,
+                           const format_shape *shape) {
   weight *item = POOL_NEW(&file->memory, weight);
   const char *problem = format_form(file, &item->form, type, shape);
   if (!problem && has_unknown_extent(shape->extent, (int)shape->rank))
     problem = "has a negative extent";
-  if (!problem && map_add(&file->by_key, &file->memory, key, item)) problem = "is declared twice";
   if (problem) {
     format_fail_tensor(file, key, "%s", problem);
     return NULL;
@@ -198,6 +196,18 @@ weight *format_add_weight(weight_file *file, const char *key, const element_type
   item->bytes = form_bytes(&item->form);
   item->source = POOL_NEW(&file->memory, weight_source);
   item->source->word_bytes = shape_dtype_bytes(type->dtype);
+  return item;
+}
+
+weight *format_add_weight(weight_file *file, const char *key, const element_type *type,
+                          const format_shape *shape) {
+  if (!key || !format_count_tensor(file)) return NULL;
+  weight *item = format_make_weight(file, key, type, shape);
+  if (!item) return NULL;
+  if (map_add(&file->by_key, &file->memory, key, item)) {
+    format_fail_tensor(file, key, "is declared twice");
+    return NULL;
+  }
   LIST_PUSH(&file->memory, file->weights, item);
   return item;
 }

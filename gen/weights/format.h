@@ -85,6 +85,9 @@ const char *format_form(weight_file *file, tensor_form *form, const element_type
 // The bytes of a form that format_form made, or -1 if an extent is unknown.
 int64_t form_bytes(const tensor_form *form);
 
+// Makes a weight that the file neither lists nor finds by its key.
+weight *format_make_weight(weight_file *file, const char *key, const element_type *type,
+                           const format_shape *shape);
 // Adds a weight, whose `source` the caller completes. `key` comes from format_name.
 weight *format_add_weight(weight_file *file, const char *key, const element_type *type,
                           const format_shape *shape);

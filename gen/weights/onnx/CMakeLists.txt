@@ -1,0 +1,5 @@
+target_sources(shapec_weights PRIVATE
+  model.c
+  protobuf.c
+  tensor.c
+)
