@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "import/import.h"
 #include "support/output.h"
+#include "support/process.h"
 
 #include <string.h>
 
@@ -29,6 +30,7 @@ int main(int argc, char **argv) {
   pool memory = {0};
   options given = {0};
   exit_status status = EXIT_BAD_USAGE;
+  argv = process_arguments(&memory, &argc, argv);
   if (options_parse(&given, &memory, argc, argv))
     status = run(&given, &memory) ? EXIT_OK : EXIT_BAD_INPUT;
   pool_free(&memory);

@@ -16,7 +16,7 @@ if(run_generators)
 endif()
 
 add_library(shapec_grammar STATIC
-  build.c diagnostics.c explain.c literal.c parse.c source.c
+  build.c explain.c literal.c parse.c source.c
   ${generated_dir}/lexer.c ${generated_dir}/parser.c ${generated_dir}/parser.h)
 target_include_directories(shapec_grammar PUBLIC . PRIVATE ${generated_dir})
 target_link_libraries(shapec_grammar PUBLIC shapec_support)

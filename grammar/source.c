@@ -1,5 +1,6 @@
 #include "source.h"
 
+#include "file/file.h"
 #include "support/language_limits.h"
 #include "support/text.h"
 
@@ -33,7 +34,7 @@ const source *source_from_bytes(pool *memory, const char *path, const char *byte
 }
 
 const source *source_read(pool *memory, const char *path, const char **problem) {
-  FILE *stream = fopen(path, "rb");
+  FILE *stream = shape_stream_open(path);
   if (!stream) {
     *problem = strerror(errno);
     return NULL;
@@ -54,9 +55,4 @@ const source *source_read(pool *memory, const char *path, const char **problem) 
   fclose(stream);
   text_free(&content);
   return file;
-}
-
-location location_join(location first, location last) {
-  first.end = last.end;
-  return first;
 }

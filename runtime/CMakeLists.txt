@@ -10,7 +10,6 @@ add_library(shapec_runtime STATIC
   src/npy.c
   src/overlap.c
   src/print.c
-  src/replace.c
   src/status.c
   src/steps.c
   src/tensor.c
@@ -28,6 +27,13 @@ add_library(shapec_runtime STATIC
   src/copy/kernels_small.c
   src/copy/nests.c
   src/copy/passes.c
+  src/file/map.c
+  src/file/output.c
+  src/file/path.c
+  src/file/posix.c
+  src/file/posix_output.c
+  src/file/standard.c
+  src/file/windows.c
   src/image/checksum.c
   src/image/header.c
   src/image/map.c

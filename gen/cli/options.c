@@ -1,11 +1,11 @@
 #include "cli/options.h"
 
 #include "literal.h"
+#include "support/output.h"
 #include "support/spelling.h"
 
 #include <getopt.h>
 #include <string.h>
-#include <unistd.h>
 
 const char options_help[] =
     "usage: shapec FILE.shape [-o OUT.h] [--depfile FILE]\n"
@@ -63,7 +63,7 @@ PRINTF_LIKE(1, 2) static bool misuse(const char *format, ...) {
   va_start(arguments, format);
   diagnostics_verror(&report, (location){0}, format, arguments);
   va_end(arguments);
-  fputs("Try 'shapec --help'.\n", stderr);
+  diagnostics_about(&report, SEVERITY_REMARK, NULL, "Try 'shapec --help'.");
   return false;
 }
 
@@ -106,7 +106,9 @@ static bool choose_command(options *given) {
     given->operands.count--;
     return true;
   }
-  if (strpbrk(search.word, "./") || access(search.word, F_OK) == 0) return true;
+  shape_path_facts facts;
+  bool looks_like_path = strchr(search.word, '.') || shape_path_folder_length(search.word) > 0;
+  if (looks_like_path || shape_path_examine(search.word, &facts)) return true;
   return search.best ? misuse("unknown command '%s'; did you mean '%s'?", search.word, search.best)
                      : misuse("unknown command '%s'", search.word);
 }
@@ -122,7 +124,7 @@ static bool check_combination(const options *given, const char *const *words) {
     return misuse("'shapec%s%s' takes %s", space, name, commands[given->action].operands);
   if (given->json && given->svg) return misuse("--json and --svg exclude each other");
   if (given->depfile && !given->output) return misuse("--depfile needs -o FILE");
-  if (given->depfile && strcmp(given->depfile, given->output) == 0)
+  if (output_would_replace(given->depfile, given->output))
     return misuse("--depfile and -o name the same file");
   if (given->action >= COMMAND_PACK && !given->output)
     return misuse("'shapec %s' needs -o FILE", name);

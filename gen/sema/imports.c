@@ -1,16 +1,16 @@
 #include "sema/imports.h"
 
+#include "file/file.h"
 #include "support/unicode.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 // NULL if there is no such file.
 static const char *file_key(checker *c, const char *path) {
-  struct stat status;
-  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return NULL;
-  return pool_format(c->memory, "%llu:%llu", (unsigned long long)status.st_dev,
-                     (unsigned long long)status.st_ino);
+  shape_path_facts facts;
+  if (!shape_path_examine(path, &facts) || facts.kind != SHAPE_PATH_FILE) return NULL;
+  return pool_format(c->memory, "%llu:%llu", (unsigned long long)facts.volume,
+                     (unsigned long long)facts.number);
 }
 
 unit *imports_add_unit(checker *c, const source *file, location imported_at) {
@@ -40,9 +40,9 @@ static bool check_path(checker *c, const token *path) {
 }
 
 static const char *find_file(checker *c, const token *path) {
-  const char *importer = c->current->result->path, *slash = strrchr(importer, '/');
-  bool absolute = path->text[0] == '/';
-  int folder_length = slash && !absolute ? (int)(slash + 1 - importer) : 0;
+  const char *importer = c->current->result->path;
+  bool absolute = shape_path_is_absolute(path->text);
+  int folder_length = absolute ? 0 : (int)shape_path_folder_length(importer);
   const char *found = pool_format(c->memory, "%.*s%s", folder_length, importer, path->text);
   for (size_t i = 0; !file_key(c, found); i++) {
     if (absolute || i == c->options->import_dirs.count) {

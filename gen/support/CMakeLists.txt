@@ -1,14 +1,18 @@
 find_path(SHAPEC_UTHASH_DIR uthash.h REQUIRED)
 
 add_library(shapec_support STATIC
+  diagnostics.c
   map.c
   output.c
   pool.c
+  printer.c
+  process_posix.c
+  process_windows.c
   spelling.c
   text.c
   unicode.c
 )
-target_include_directories(shapec_support PUBLIC ..)
+target_include_directories(shapec_support PUBLIC .. ${PROJECT_SOURCE_DIR}/runtime/src)
 target_include_directories(shapec_support SYSTEM PRIVATE ${SHAPEC_UTHASH_DIR})
 target_compile_definitions(shapec_support PUBLIC _XOPEN_SOURCE=700 _FILE_OFFSET_BITS=64)
 target_link_libraries(shapec_support PUBLIC shapec::runtime)

@@ -1,108 +1,99 @@
-// A file is written beside its target and renamed over it. The temporary file's name is the
-// program's one global, because a signal handler must find it.
+// The open output and the watched inputs are globals, because a signal handler must find them.
 #include "support/output.h"
 
-#include "support/text.h"
+#include "support/printer.h"
+#include "support/process.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-static char *volatile unfinished;
+typedef struct watched_input {
+  struct watched_input *next;
+  shape_path_facts facts;
+  char path[];
+} watched_input;
+
+static output *volatile unfinished;
+static watched_input *volatile inputs;
 
 static void remove_unfinished(void) {
-  if (unfinished) unlink(unfinished);
+  if (unfinished && unfinished->temporary) shape_path_remove(unfinished->temporary);
 }
 
-static void stop_on_signal(int number) {
-  remove_unfinished();
-  signal(number, SIG_DFL);
-  raise(number);
+static bool is_same_file(const shape_path_facts *a, const shape_path_facts *b) {
+  return a->volume == b->volume && a->number == b->number;
 }
 
-static void guard_against_stops(void) {
-  static const int stops[] = {SIGINT, SIGTERM, SIGHUP};
-  for (size_t i = 0; i < COUNT_OF(stops); i++)
-    if (signal(stops[i], stop_on_signal) == SIG_IGN) signal(stops[i], SIG_IGN);
-  // A closed pipe or a file size limit then fails the write, and that is reported.
-  signal(SIGPIPE, SIG_IGN);
-  signal(SIGXFSZ, SIG_IGN);
-  atexit(remove_unfinished);
-}
-
-static void release(output *out) {
-  char *temporary = unfinished;
-  unfinished = NULL;
-  free(temporary);
-  free(out->target);
-  out->target = NULL;
-  out->stream = NULL;
-}
-
-static bool fail(output *out) {
-  fprintf(stderr, "shapec: error: cannot write %s: %s\n", out->name, strerror(errno ? errno : EIO));
-  output_discard(out);
+// A file that was replaced or removed is no trouble, since its mapping keeps the old bytes.
+static bool report_cut_input(void) {
+  for (const watched_input *input = inputs; input; input = input->next) {
+    shape_path_facts now;
+    if (!shape_path_examine(input->path, &now) || !is_same_file(&now, &input->facts)) continue;
+    if (now.bytes >= input->facts.bytes) continue;
+    printer_last_words(input->path, "the file was cut short while it was being read");
+    return true;
+  }
   return false;
 }
 
-static mode_t default_mode(void) {
-  mode_t mask = umask(0);
-  umask(mask);
-  return 0666 & ~mask;
+// The file may have been cut and then written again, as cp does, or its disk may have gone.
+static bool explain_fault(void) {
+  if (!inputs) return false;
+  if (report_cut_input()) return true;
+  if (inputs->next)
+    printer_last_words(NULL, "an input changed or became unreadable while it was being read");
+  else
+    printer_last_words(inputs->path,
+                       "the file changed or became unreadable while it was being read");
+  return true;
 }
 
-static FILE *open_temporary(const char *target, mode_t mode) {
-  const char *slash = strrchr(target, '/');
-  text name = {0};
-  text_add_bytes(&name, target, slash ? (size_t)(slash + 1 - target) : 0);
-  text_add(&name, ".shapec-XXXXXX");
-  int descriptor = mkstemp(name.bytes);
-  if (descriptor < 0) {
-    text_free(&name);
-    return NULL;
-  }
-  unfinished = name.bytes;
-  fchmod(descriptor, mode); // some file systems have no modes, and the bytes matter more
-  return fdopen(descriptor, "wb");
+void output_watch_input(const char *path, uint64_t bytes) {
+  process_guard(remove_unfinished, explain_fault);
+  shape_path_facts facts;
+  if (!shape_path_examine(path, &facts)) return;
+  size_t path_bytes = strlen(path) + 1;
+  watched_input *added = malloc(sizeof *added + path_bytes);
+  if (!added) out_of_memory();
+  added->next = inputs;
+  added->facts = facts;
+  added->facts.bytes = bytes;
+  memcpy(added->path, path, path_bytes);
+  inputs = added;
+}
+
+static bool report_failure(const output *out) {
+  diagnostics report = diagnostics_for_terminal();
+  diagnostics_error(&report, (location){0}, "cannot write %s: %s",
+                    out->name ? out->name : "standard output", strerror(errno));
+  return false;
 }
 
 bool output_open(output *out, const char *path) {
-  guard_against_stops();
-  *out = (output){.name = path ? path : "standard output"};
-  struct stat old;
-  bool exists = path && stat(path, &old) == 0;
-  if (!path) {
-    int copy = dup(STDOUT_FILENO); // so that it is closed like any other stream
-    if (copy >= 0) out->stream = fdopen(copy, "wb");
-  } else if (exists && !S_ISREG(old.st_mode)) {
-    out->stream = fopen(path, "wb");
-  } else {
-    out->target = exists ? realpath(path, NULL) : strdup(path); // a link stays a link
-    if (out->target)
-      out->stream = open_temporary(out->target, exists ? old.st_mode & 0777 : default_mode());
-  }
-  if (!out->stream) return fail(out);
-  errno = 0;
-  return true;
+  process_guard(remove_unfinished, explain_fault);
+  *out = (output){0};
+  unfinished = out;
+  if (shape_output_open(out, path)) return true;
+  unfinished = NULL;
+  return report_failure(out);
 }
 
 bool output_commit(output *out) {
-  if (ferror(out->stream) || fflush(out->stream) != 0) return fail(out);
-  FILE *stream = out->stream;
-  out->stream = NULL;
-  if (fclose(stream) != 0) return fail(out);
-  if (out->target && rename(unfinished, out->target) != 0) return fail(out);
-  release(out);
-  return true;
+  int cause = errno; // of a write that has failed
+  if (report_cut_input()) {
+    output_discard(out);
+    return false;
+  }
+  errno = cause;
+  bool is_written = shape_output_commit(out);
+  unfinished = NULL;
+  return is_written || report_failure(out);
 }
 
 void output_discard(output *out) {
-  if (out->stream) fclose(out->stream);
-  remove_unfinished();
-  release(out);
+  shape_output_discard(out);
+  unfinished = NULL;
 }
 
 bool output_write(const char *path, const char *bytes, size_t length) {
@@ -110,4 +101,41 @@ bool output_write(const char *path, const char *bytes, size_t length) {
   if (!output_open(&out, path)) return false;
   if (length) fwrite(bytes, 1, length, out.stream);
   return output_commit(&out);
+}
+
+uint64_t output_disk_bytes(const output *out) {
+  return out->temporary ? process_disk_bytes(out->temporary) : 0;
+}
+
+static bool examine_folder_of(const char *path, shape_path_facts *facts) {
+  text folder = {0};
+  text_add_bytes(&folder, path, shape_path_folder_length(path));
+  text_add(&folder, ".");
+  bool exists = shape_path_examine(folder.bytes, facts);
+  text_free(&folder);
+  return exists;
+}
+
+// Files that do not exist yet are the same if their folders and their names are.
+static bool is_same_place(const char *a, const char *b) {
+  shape_path_facts folder_a, folder_b;
+  const char *name_a = a + shape_path_folder_length(a), *name_b = b + shape_path_folder_length(b);
+  return strcmp(name_a, name_b) == 0 && examine_folder_of(a, &folder_a) &&
+         examine_folder_of(b, &folder_b) && is_same_file(&folder_a, &folder_b);
+}
+
+bool output_would_replace(const char *path, const char *other) {
+  shape_path_facts facts, other_facts;
+  if (!path || !other) return false;
+  if (shape_path_examine(path, &facts))
+    return facts.kind == SHAPE_PATH_FILE && shape_path_examine(other, &other_facts) &&
+           is_same_file(&facts, &other_facts);
+  if (shape_path_examine(other, &other_facts)) return false;
+
+  // Either may be a link to a file that is still to be made.
+  char *target = shape_output_target(path), *other_target = shape_output_target(other);
+  bool is_same = target && other_target && is_same_place(target, other_target);
+  free(target);
+  free(other_target);
+  return is_same;
 }

@@ -1,5 +1,7 @@
 #include "support/pool.h"
 
+#include "support/printer.h"
+
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -88,6 +90,6 @@ void pool_free(pool *memory) {
 }
 
 void out_of_memory(void) {
-  fputs("shapec: error: out of memory\n", stderr);
+  printer_last_words(NULL, "out of memory");
   exit(1);
 }

@@ -4,7 +4,9 @@
 
 #include <stddef.h>
 
-#ifdef __GNUC__
+#ifdef __MINGW32__ // where "printf" would mean the old formats of Microsoft's library
+#define PRINTF_LIKE(format_index, first) __attribute__((format(gnu_printf, format_index, first)))
+#elif defined(__GNUC__)
 #define PRINTF_LIKE(format_index, first) __attribute__((format(printf, format_index, first)))
 #else
 #define PRINTF_LIKE(format_index, first)

@@ -1,6 +1,6 @@
 // A tensor as a .npy file of format 1.0: a header that is a Python dictionary, then the elements in
 // index order and in this machine's byte order.
-#include "replace.h"
+#include "file/file.h"
 
 #include <shape/detail/algebra.h>
 #include <shape/detail/convert/cast.h>
@@ -76,7 +76,7 @@ shape_status shape_tensor_save_npy(const shape_tensor *tensor, const char *path)
   if (!status) status = shape_count(tensor->layout.extent, tensor->layout.rank, &count);
   if (status) return status;
   if (shape_span_bytes(count, saved_dtype(tensor->dtype), 1) < 0) return SHAPE_OVERFLOW;
-  return shape_replace_file(path, write_tensor, tensor);
+  return shape_output_write(path, write_tensor, tensor);
 }
 
 #endif

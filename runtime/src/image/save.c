@@ -1,6 +1,6 @@
 // Saves a model as an image, with zeros for its padding, so that equal values give equal files. The
 // model is read twice, for the checksum and then for the file, which may be a pipe.
-#include "../replace.h"
+#include "../file/file.h"
 
 #include <shape/detail/generated.h>
 #include <shape/detail/image.h>
@@ -87,7 +87,7 @@ static bool write_image(FILE *stream, const void *context) {
 shape_status shape_image_save(const void *model, const shape_image_type *type,
                               shape_save_parts *parts, const char *path) {
   if (!model && type->bytes) return SHAPE_BAD_ARGUMENT;
-  return shape_replace_file(path, write_image, &(job){model, type, parts});
+  return shape_output_write(path, write_image, &(job){model, type, parts});
 }
 
 #endif

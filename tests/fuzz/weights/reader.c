@@ -24,7 +24,7 @@ static void import_and_check(weight_file *file) {
   if (!shape) return;
   const source *input =
       source_from_bytes(&file->memory, "net.shape", shape, strlen(shape), &problem);
-  diagnostics report = {.stream = stderr};
+  diagnostics report = diagnostics_for_terminal();
   if (!input || !program_check(&file->memory, input, &(program_options){0}, &report)) abort();
 }
 

@@ -35,6 +35,16 @@
 #define SHAPE_STATIC_ASSERT(condition, message) _Static_assert(condition, message)
 #endif
 
+// These stand around the library's private functions, in place of SHAPE_BEGIN_C and SHAPE_END_C. A
+// shared library that links it then exports none of them.
+#if SHAPE_GNU && (defined(__ELF__) || defined(__APPLE__)) && !defined(__CUDACC__)
+#define SHAPE_BEGIN_PRIVATE SHAPE_BEGIN_C _Pragma("GCC visibility push(hidden)")
+#define SHAPE_END_PRIVATE _Pragma("GCC visibility pop") SHAPE_END_C
+#else
+#define SHAPE_BEGIN_PRIVATE SHAPE_BEGIN_C
+#define SHAPE_END_PRIVATE SHAPE_END_C
+#endif
+
 #ifdef __CUDACC__
 #define SHAPE_DEVICE __host__ __device__
 #else

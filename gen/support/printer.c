@@ -1,32 +1,36 @@
 // Columns count characters from 1. The caret is placed by the width that they take on a terminal,
 // and a long line is shown only around it.
-#include "diagnostics.h"
+#include "support/printer.h"
 
-#include "support/language_limits.h"
+#include "support/process.h"
 #include "support/unicode.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { CONTEXT_BYTES = 100, TAB_WIDTH = 4 };
 
 #define BOLD "\033[1m"
 #define RED "\033[1;31m"
 #define GREEN "\033[1;32m"
+#define MAGENTA "\033[1;35m"
 #define CYAN "\033[1;36m"
 #define PLAIN "\033[0m"
+
+static const struct {
+  const char *label, *label_style, *message_style;
+} levels[] = {
+    [SEVERITY_ERROR] = {"error: ", RED, PLAIN BOLD},
+    [SEVERITY_WARNING] = {"warning: ", MAGENTA, PLAIN BOLD},
+    [SEVERITY_NOTE] = {"note: ", CYAN, PLAIN},
+    [SEVERITY_REMARK] = {"", "", PLAIN},
+};
 
 typedef struct {
   size_t line, column;
   const char *begin, *end; // of the line, without its ending
 } position;
-
-diagnostics diagnostics_for_terminal(void) {
-  const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
-  bool wanted = !(no_colour && *no_colour) && !(terminal && strcmp(terminal, "dumb") == 0);
-  return (diagnostics){stderr, wanted && isatty(STDERR_FILENO), 0};
-}
 
 static position locate(location where) {
   const char *bytes = where.file->bytes, *target = bytes + where.begin;
@@ -50,8 +54,8 @@ static int width_of(int32_t c) {
   return wide ? 2 : 1;
 }
 
-static void add_style(text *out, const diagnostics *report, const char *style) {
-  if (report->colour) text_add(out, style);
+static void add_style(text *out, bool in_colour, const char *style) {
+  if (in_colour) text_add(out, style);
 }
 
 // Adds the character at `*cursor` as it is shown, and gives its width.
@@ -66,7 +70,7 @@ static int add_shown(text *out, const char **cursor, const char *end) {
   return width_of(character);
 }
 
-static void add_excerpt(text *out, const diagnostics *report, location where, position at) {
+static void add_excerpt(text *out, bool in_colour, location where, position at) {
   const char *first = where.file->bytes + where.begin, *last = where.file->bytes + where.end;
   const char *cursor = first - at.begin > CONTEXT_BYTES ? first - CONTEXT_BYTES : at.begin;
   while (cursor > at.begin && cursor < first && (*cursor & 0xc0) == 0x80) cursor++;
@@ -80,57 +84,65 @@ static void add_excerpt(text *out, const diagnostics *report, location where, po
   }
   int gutter = snprintf(NULL, 0, "%5zu", at.line);
   text_format(out, "%s\n%*s | %*s", cursor < at.end ? "..." : "", gutter, "", before, "");
-  add_style(out, report, GREEN);
+  add_style(out, in_colour, GREEN);
   text_add(out, "^");
   for (int i = 1; i < marked; i++) text_add(out, "~");
-  add_style(out, report, PLAIN);
+  add_style(out, in_colour, PLAIN);
   text_add(out, "\n");
 }
 
-PRINTF_LIKE(4, 0)
-static void print(const diagnostics *report, location where, bool is_error, const char *format,
-                  va_list arguments) {
-  if (!report->stream || diagnostics_are_full(report)) return;
-  text out = {0}, message = {0};
+void printer_format(text *out, const diagnostic *record, bool in_colour) {
+  location where = record->where;
   position at = where.file ? locate(where) : (position){0};
-  add_style(&out, report, BOLD);
-  unicode_add_printable(&out, where.file ? where.file->path : "shapec");
-  if (where.file) text_format(&out, ":%zu:%zu", at.line, at.column);
-  text_add(&out, ": ");
-  add_style(&out, report, is_error ? RED : CYAN);
-  text_add(&out, is_error ? "error: " : "note: ");
-  add_style(&out, report, is_error ? PLAIN BOLD : PLAIN);
-  text_vformat(&message, format, arguments);
-  unicode_add_printable(&out, message.bytes);
-  add_style(&out, report, PLAIN);
-  text_add(&out, "\n");
-  if (where.file) add_excerpt(&out, report, where, at);
-  fputs(out.bytes, report->stream);
+  if (record->path || record->level != SEVERITY_REMARK) {
+    add_style(out, in_colour, BOLD);
+    unicode_add_printable(out, record->path ? record->path : "shapec");
+    if (where.file) text_format(out, ":%zu:%zu", at.line, at.column);
+    text_add(out, ": ");
+  }
+  add_style(out, in_colour, levels[record->level].label_style);
+  text_add(out, levels[record->level].label);
+  add_style(out, in_colour, levels[record->level].message_style);
+  unicode_add_printable(out, record->message);
+  add_style(out, in_colour, PLAIN);
+  text_add(out, "\n");
+  if (where.file) add_excerpt(out, in_colour, where, at);
+}
+
+static bool wants_colour(void) {
+  const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
+  if (no_colour && *no_colour) return false;
+  if (terminal && strcmp(terminal, "dumb") == 0) return false;
+  return process_has_terminal();
+}
+
+static void print(void *context, const diagnostic *record) {
+  (void)context;
+  text out = {0};
+  printer_format(&out, record, wants_colour());
+  process_write_error(out.bytes);
   text_free(&out);
-  text_free(&message);
 }
 
-void diagnostics_verror(diagnostics *report, location where, const char *format,
-                        va_list arguments) {
-  if (report->errors++ == LIMIT_ERRORS && report->stream)
-    fprintf(report->stream, "shapec: stopping after %d errors\n", LIMIT_ERRORS);
-  print(report, where, true, format, arguments);
+diagnostics diagnostics_for_terminal(void) {
+  return (diagnostics){.receive = print};
 }
 
-void diagnostics_error(diagnostics *report, location where, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  diagnostics_verror(report, where, format, arguments);
-  va_end(arguments);
+void printer_show_progress(const char *activity, int percent, int64_t total_bytes) {
+  if (!process_has_terminal()) return;
+  text line = {0};
+  text_format(&line, "\r%s: %d%% of %lld MiB", activity, percent, (long long)(total_bytes >> 20));
+  process_write_error(line.bytes);
+  text_free(&line);
 }
 
-void diagnostics_note(diagnostics *report, location where, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  print(report, where, false, format, arguments);
-  va_end(arguments);
+void printer_hide_progress(void) {
+  if (process_has_terminal()) process_write_error("\r\033[K");
 }
 
-bool diagnostics_are_full(const diagnostics *report) {
-  return report->errors > LIMIT_ERRORS;
+void printer_last_words(const char *path, const char *message) {
+  process_write_error(path ? path : "shapec");
+  process_write_error(": error: ");
+  process_write_error(message);
+  process_write_error("\n");
 }
