@@ -1,11 +1,12 @@
 // The blocks of ggml's quantised element types, with ggml's layout and its names for the fields.
 // A block holds a run of small integers, `q` below, and the scales that turn them into floats.
-// Each `d`, `m` and `dmin` is the bits of an f16 in this machine's byte order.
-// docs/packed.md says where in a block each value's bits lie.
+// Each `d`, `m` and `dmin` is the bits of an f16 in this machine's byte order, which
+// `float shape_f16_to_float(uint16_t bits)` reads. docs/packed.md says where in a block each
+// value's bits lie.
 #ifndef SHAPE_PACKED_H
 #define SHAPE_PACKED_H
 
-#include <stdint.h>
+#include <shape/detail/half.h>
 
 // 32 values: d * (q - 8).
 typedef struct shape_q4_0 {
