@@ -7,8 +7,9 @@
 
 typedef struct emitter {
   text *out;
-  pool *memory;   // emptied after each declaration
-  size_t settled; // how much of a header has had its long lines broken
+  pool *memory;        // emptied after each declaration
+  size_t settled;      // how much of a header has had its long lines broken
+  const program *file; // NULL unless a header is being written
 } emitter;
 
 // What a template's text and placeholders become.
@@ -44,6 +45,9 @@ void emit_add_offset(text *sum, const shape_layout *layout, int i, const char *i
 // f32[h: 4, w: ?] pitch(h: 64) for a tensor or a view; the name of anything else.
 const char *emit_signature(emitter *e, const type *t);
 const char *emit_bytes(emitter *e, int64_t bytes); // "1 byte", "240 bytes"
+
+// Whether the header may define the optional name that is `stem` followed by `suffix`.
+bool emit_is_granted(emitter *e, const char *stem, const char *suffix);
 
 // comment.c
 // A comment of a summary line and a declaration's `///` lines. Either may be NULL.

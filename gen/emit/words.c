@@ -165,3 +165,7 @@ const char *emit_signature(emitter *e, const type *t) {
 const char *emit_bytes(emitter *e, int64_t bytes) {
   return pool_format(e->memory, "%lld byte%s", (long long)bytes, bytes == 1 ? "" : "s");
 }
+
+bool emit_is_granted(emitter *e, const char *stem, const char *suffix) {
+  return program_grants(e->file, pool_format(e->memory, "%s%s", stem, suffix));
+}

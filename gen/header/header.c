@@ -60,7 +60,7 @@ void emit_settle(emitter *e) {
 
 bool emit_header(text *out, const program *file, const char **problem) {
   pool scratch = {0};
-  emitter *e = &(emitter){.out = out, .memory = &scratch};
+  emitter *e = &(emitter){.out = out, .memory = &scratch, .file = file};
   const char *slash = strrchr(file->path, '/');
   write_opening(e, file, emit_comment_text(e, slash ? slash + 1 : file->path));
   if (declares(file, DECLARATION_TYPE, true)) emit_arena_includes(e);

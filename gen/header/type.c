@@ -31,7 +31,8 @@ void emit_inline_types(emitter *e, const type *owner) {
   for (size_t i = 0; i < owner->members.count && !emit_is_full(e); i++) {
     pool scratch = {0};
     const member *m = &owner->members.items[i];
-    if (m->is_inline) emit_tensor(&(emitter){.out = e->out, .memory = &scratch}, m->type, NULL);
+    emitter inner = {.out = e->out, .memory = &scratch, .file = e->file};
+    if (m->is_inline) emit_tensor(&inner, m->type, NULL);
     emit_settle(e);
     pool_free(&scratch);
   }

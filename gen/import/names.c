@@ -3,6 +3,7 @@
 // suffix, and not the dozens of names that each generates.
 #include "import/names.h"
 
+#include "sema/generated_names.h"
 #include "sema/reserved.h"
 #include "support/text.h"
 
@@ -13,13 +14,14 @@
 #define LONGEST_KEPT_NAME 120
 #define LONGEST_MADE_NAME 64
 
-// What follows a stem in the names of tensors, models and arenas.
-static const char *const suffixes[] = {
-    "_align", "_at",         "_at_const", "_bytes",         "_count",      "_data",   "_data_const",
-    "_enter", "_from_image", "_generic",  "_generic_const", "_get",        "_init",   "_init_const",
-    "_leave", "_map",        "_match",    "_match_const",   "_offset",     "_packed", "_rank",
-    "_save",  "_set",        "_span",     "_wrap",          "_wrap_const",
-};
+// The suffix of a row of the table of generated names, or NULL if it cannot bring on a collision
+// between stems. Names that end in an axis count as stems of their own.
+static const char *suffix_of(const name_table *table, size_t row) {
+  const generated_name *name = &GENERATED_NAMES[row];
+  bool is_used = name->owners & (OWNER_TENSOR | OWNER_MODEL | OWNER_ARENA | table->more_owners);
+  bool is_plain = !(name->traits & (NAME_IS_OPTIONAL | NAME_IS_PER_AXIS));
+  return is_used && is_plain && *name->suffix ? name->suffix : NULL;
+}
 
 static bool is_word_letter(char letter) {
   return isalnum((unsigned char)letter);
@@ -77,9 +79,19 @@ static char *to_case(char *name, int (*convert)(int)) {
   return name;
 }
 
+// What is left of a stem, which is in lower case, without the row's suffix; or NULL.
+static const char *base_of(const name_table *table, const char *stem, size_t row) {
+  const char *suffix = suffix_of(table, row);
+  if (!suffix || strlen(stem) <= strlen(suffix)) return NULL;
+  size_t length = strlen(stem) - strlen(suffix);
+  for (size_t i = 0; suffix[i]; i++)
+    if (stem[length + i] != tolower((unsigned char)suffix[i])) return NULL;
+  return pool_copy(table->memory, stem, length);
+}
+
 static bool is_stem_free(const name_table *table, const char *stem) {
-  for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
-    const char *base = without_suffix(table->memory, stem, suffixes[i]);
+  for (size_t row = 0; row < GENERATED_NAME_COUNT; row++) {
+    const char *base = base_of(table, stem, row);
     if (base && map_get(&table->stems, base)) return false;
   }
   return !map_get(&table->stems, stem) && !map_get(&table->bases, stem);
@@ -87,8 +99,8 @@ static bool is_stem_free(const name_table *table, const char *stem) {
 
 static void take_stem(name_table *table, const char *stem) {
   map_add(&table->stems, table->memory, stem, table);
-  for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
-    const char *base = without_suffix(table->memory, stem, suffixes[i]);
+  for (size_t row = 0; row < GENERATED_NAME_COUNT; row++) {
+    const char *base = base_of(table, stem, row);
     if (base) map_add(&table->bases, table->memory, base, table);
   }
 }
@@ -129,9 +141,9 @@ static stem_list list_stems(const name_table *table, const name_request *request
 
 // Only a declaration's C names are short enough to be the library's, as `size_t` is.
 static bool is_declarable(const name_table *table, const char *name) {
-  for (size_t i = 0; i <= COUNT_OF(suffixes); i++) {
-    char *c_name =
-        pool_format(table->memory, "%s_%s%s", table->prefix, name, i ? suffixes[i - 1] : "");
+  for (size_t row = 0; row < GENERATED_NAME_COUNT; row++) {
+    const char *suffix = suffix_of(table, row);
+    char *c_name = pool_format(table->memory, "%s_%s%s", table->prefix, name, suffix ? suffix : "");
     if (reserved_at_file_scope(c_name) || reserved_at_file_scope(to_case(c_name, toupper)))
       return false;
   }

@@ -8,10 +8,11 @@
 typedef struct name_table {
   pool *memory;
   const char *prefix;
-  map stems;   // in lower case, since macros are in upper case
-  map bases;   // stems that would generate one of those
-  map numbers; // by scope and wanted name: the last number that made it distinct
-  map members; // by scope and name, as the source and as C spell it
+  unsigned more_owners; // OWNER_ bits for what the file declares beyond tensors, models and arenas
+  map stems;            // in lower case, since macros are in upper case
+  map bases;            // stems that would generate one of those
+  map numbers;          // by scope and wanted name: the last number that made it distinct
+  map members;          // by scope and name, as the source and as C spell it
 } name_table;
 
 typedef enum name_role { NAME_DECLARATION, NAME_MEMBER, NAME_ARENA_MEMBER, NAME_STEP } name_role;

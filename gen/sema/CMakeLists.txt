@@ -20,6 +20,7 @@ add_library(shapec_sema STATIC
   file.c
   fingerprint.c
   formula.c
+  generated_names.c
   imports.c
   leaves.c
   model.c

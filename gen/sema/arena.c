@@ -5,7 +5,6 @@
 #include "plan/arena.h"
 #include "sema/c_names.h"
 #include "sema/calls.h"
-#include "sema/claims.h"
 #include "sema/expression.h"
 #include "sema/fingerprint.h"
 #include "sema/model.h"
@@ -197,7 +196,6 @@ static bool check_limit(builder *b, const ast_call *call, int64_t limit) {
 }
 
 static bool claim_names(builder *b) {
-  static const char *const itself[] = {"", NULL};
   checker *c = b->c;
   const type *t = b->result;
   bool ok = c_names_claim_type(c, t);
@@ -208,10 +206,10 @@ static bool claim_names(builder *b) {
                            pool_format(c->memory, "%s_member_%s", t->id.name, m->name), m->where,
                            NULL);
     m->c_name = id->c_name;
-    ok = claims_add(c, id, id->c_name, itself);
+    ok = c_names_claim(c, id, OWNER_MEMBER);
   }
   for (size_t i = 0; ok && i < b->details->steps.count; i++)
-    ok = claims_add(c, &b->details->steps.items[i], b->details->steps.items[i].macro, itself);
+    ok = c_names_claim(c, &b->details->steps.items[i], OWNER_STEP);
   return ok;
 }
 

@@ -1,6 +1,5 @@
 // The C names that declarations generate. Each is claimed before any is written, so that a
-// collision is an error at the .shape line. The lists of suffixes follow gen/templates, and a test
-// compares the two.
+// collision is an error at the .shape line.
 #include "sema/c_names.h"
 
 #include "sema/claims.h"
@@ -9,8 +8,6 @@
 
 #include <ctype.h>
 #include <string.h>
-
-#define SUFFIXES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static char *map_letters(checker *c, const char *name, int (*change)(int)) {
   char *changed = pool_copy(c->memory, name, strlen(name));
@@ -46,50 +43,56 @@ const char *c_names_default_prefix(checker *c, const char *path) {
   return text_finish(&prefix, c->memory);
 }
 
-static bool claim_functions(checker *c, const type *t, const char *const *suffixes) {
-  return claims_add(c, &t->id, t->id.c_name, suffixes);
+// The suffixes that one owner adds to one stem.
+typedef LIST(const char *) suffix_list;
+
+static void want_name(checker *c, const identity *id, const generated_name *row, const char *suffix,
+                      suffix_list *required) {
+  bool is_macro = row->traits & NAME_IS_MACRO;
+  if (row->traits & NAME_IS_OPTIONAL)
+    claims_add_optional(
+        c, pool_format(c->memory, "%s%s", is_macro ? id->macro : id->c_name, suffix), is_macro);
+  else
+    LIST_PUSH(c->memory, *required, suffix);
 }
 
-static bool claim_macros(checker *c, const type *t, const char *const *suffixes) {
-  return claims_add(c, &t->id, t->id.macro, suffixes);
-}
-
-// A macro is claimed even where a `?` or a block leaves it out, so that a change of layout cannot
-// bring on a collision.
-static bool claim_tensor(checker *c, const type *t) {
-  const char *macros[3 + 2 * SHAPE_MAX_RANK + 1] = {"_RANK", "_COUNT", "_SPAN"};
-  for (int i = 0; i < t->layout.rank; i++) {
-    const char *name = c_names_upper(c, t->axes[i].name);
-    macros[3 + 2 * i] = pool_format(c->memory, "_DIM_%s", name);
-    macros[4 + 2 * i] = pool_format(c->memory, "_STRIDE_%s", name);
+static bool claim_rows(checker *c, const identity *id, unsigned owners, const axis *axes,
+                       int rank) {
+  suffix_list functions = {0}, macros = {0};
+  for (const generated_name *row = GENERATED_NAMES; row < GENERATED_NAMES + GENERATED_NAME_COUNT;
+       row++) {
+    if (!(row->owners & owners)) continue;
+    bool is_macro = row->traits & NAME_IS_MACRO;
+    suffix_list *required = is_macro ? &macros : &functions;
+    if (!(row->traits & NAME_IS_PER_AXIS)) {
+      want_name(c, id, row, row->suffix, required);
+      continue;
+    }
+    for (int i = 0; i < rank; i++) {
+      const char *name = is_macro ? c_names_upper(c, axes[i].name) : axes[i].name;
+      want_name(c, id, row, pool_format(c->memory, "%s%s", row->suffix, name), required);
+    }
   }
-  if (!claim_macros(c, t, macros) ||
-      !claim_functions(c, t,
-                       SUFFIXES("_offset", "_at", "_at_const", "_get", "_set", "_data",
-                                "_data_const", "_generic", "_generic_const", "_match",
-                                "_match_const")))
-    return false;
-  return !type_is_handle(t) || claim_functions(c, t, SUFFIXES("_bytes", "_init", "_init_const"));
+  return claims_add(c, id, id->c_name, functions.items, functions.count) &&
+         claims_add(c, id, id->macro, macros.items, macros.count);
 }
 
-static bool claim_blob(checker *c, const type *t) {
-  return claim_functions(c, t, SUFFIXES("_copy", "_zero_diff", "_update", "_generic")) &&
-         (!type_has_axes(t->members.items[0].type) ||
-          claim_functions(c, t,
-                          SUFFIXES("_data_at", "_data_at_const", "_diff_at", "_diff_at_const")));
+bool c_names_claim(checker *c, const identity *id, unsigned owners) {
+  return claim_rows(c, id, owners, NULL, 0);
+}
+
+static unsigned owners_of(const type *t) {
+  switch (t->kind) {
+  case TYPE_MODEL: return OWNER_MODEL;
+  case TYPE_ARENA: return OWNER_ARENA;
+  case TYPE_BLOB:
+    return type_has_axes(t->members.items[0].type) ? OWNER_BLOB | OWNER_TENSOR_BLOB : OWNER_BLOB;
+  default: return type_is_handle(t) ? OWNER_HANDLE : OWNER_FIXED;
+  }
 }
 
 bool c_names_claim_type(checker *c, const type *t) {
-  if (!claim_functions(c, t, SUFFIXES("")) || !claim_macros(c, t, SUFFIXES("_BYTES", "_ALIGN")) ||
-      (!type_is_handle(t) && !claim_functions(c, t, SUFFIXES("_wrap", "_wrap_const"))))
-    return false;
-  switch (t->kind) {
-  case TYPE_MODEL:
-    return claim_functions(c, t, SUFFIXES("_from_image", "_map", "_save", "_packed"));
-  case TYPE_BLOB: return claim_blob(c, t);
-  case TYPE_ARENA: return claim_functions(c, t, SUFFIXES("_enter", "_leave"));
-  default: return claim_tensor(c, t);
-  }
+  return claim_rows(c, &t->id, owners_of(t), t->axes, t->layout.rank);
 }
 
 // Compilers and libraries spell their own macros __LIKE_THIS__ or _LIKE_THIS_, so one underscore
@@ -118,6 +121,7 @@ bool c_names_choose_fields(checker *c, type *model) {
 // A macro would replace the field's name, and in C++ a field may not hide a type that its struct
 // uses.
 static void check_field(checker *c, const char *name, location where) {
+  claims_withhold_macro(c, name);
   const identity *owner = claims_owner(c, name);
   bool is_macro = owner && strncmp(name, owner->macro, strlen(owner->macro)) == 0;
   is_macro |= owner && strcmp(name, pool_format(c->memory, "%s_packed", owner->c_name)) == 0;

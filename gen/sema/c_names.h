@@ -3,10 +3,15 @@
 #define SHAPEC_SEMA_C_NAMES_H
 
 #include "sema/checker.h"
+#include "sema/generated_names.h"
 
 identity c_names_identity(checker *c, const char *name, const char *stem, location where,
                           const char *doc);
 const char *c_names_upper(checker *c, const char *name);
+
+// Claims the names that the table lists for `owners`, a set of OWNER_ bits. `id` must outlive the
+// check.
+bool c_names_claim(checker *c, const identity *id, unsigned owners);
 bool c_names_claim_type(checker *c, const type *t);
 bool c_names_choose_fields(checker *c, type *model);
 // Once every name is claimed: no field may be called like one of them.

@@ -42,6 +42,8 @@ typedef struct checker {
   map declarations; // by name; the chain of namesakes holds the rest
   LIST(const declaration *) all_declarations;
   map claims; // on C names, by stem
+  LIST(struct optional_claim *) optional_claims;
+  map optional_names; // to the first optional claim on each
   size_t token_budget, declaration_count;
 } checker;
 

@@ -10,14 +10,22 @@
 typedef struct claim {
   const identity *owner;
   size_t stem_length;
-  const char **suffixes; // each empty or beginning with '_'; NULL ends them
-  struct claim *next;    // on the same stem
+  const char *const *suffixes;
+  size_t count;
+  struct claim *next; // on the same stem
 } claim;
+
+typedef struct optional_claim {
+  const char *name;
+  const program *file;
+  bool is_macro;
+  bool is_contested; // by another optional claim, or by a field
+} optional_claim;
 
 static const identity *owner_among(const claim *claims, const char *name) {
   for (; claims; claims = claims->next)
-    for (const char **suffix = claims->suffixes; *suffix; suffix++)
-      if (strcmp(name + claims->stem_length, *suffix) == 0) return claims->owner;
+    for (size_t i = 0; i < claims->count; i++)
+      if (strcmp(name + claims->stem_length, claims->suffixes[i]) == 0) return claims->owner;
   return NULL;
 }
 
@@ -64,9 +72,9 @@ static bool are_free(checker *c, const claim *wanted, const char *stem) {
     if (found) LIST_PUSH(c->memory, shorter, found);
   }
   bool ok = true;
-  for (const char **suffix = wanted->suffixes; ok && *suffix; suffix++) {
+  for (size_t next = 0; ok && next < wanted->count; next++) {
     name.length = wanted->stem_length;
-    text_add(&name, *suffix);
+    text_add(&name, wanted->suffixes[next]);
     const identity *first = find_owner(c, name.bytes, wanted->stem_length);
     for (size_t i = 0; i < shorter.count && !first; i++)
       first = owner_among(shorter.items[i], name.bytes);
@@ -76,12 +84,11 @@ static bool are_free(checker *c, const claim *wanted, const char *stem) {
   return ok;
 }
 
-bool claims_add(checker *c, const identity *owner, const char *stem, const char *const *suffixes) {
-  size_t count = 0;
-  while (suffixes[count]) count++;
+bool claims_add(checker *c, const identity *owner, const char *stem, const char *const *suffixes,
+                size_t count) {
+  if (count == 0) return true;
   claim *added = POOL_NEW(c->memory, claim);
-  *added = (claim){owner, strlen(stem), POOL_ARRAY(c->memory, const char *, count + 1), NULL};
-  memcpy(added->suffixes, suffixes, count * sizeof *suffixes);
+  *added = (claim){owner, strlen(stem), suffixes, count, NULL};
   if (!are_free(c, added, stem)) return false;
   claim *first = map_add(&c->claims, c->memory, stem, added);
   if (first) {
@@ -89,4 +96,32 @@ bool claims_add(checker *c, const identity *owner, const char *stem, const char 
     first->next = added;
   }
   return true;
+}
+
+void claims_add_optional(checker *c, const char *name, bool is_macro) {
+  optional_claim *added = POOL_NEW(c->memory, optional_claim);
+  *added = (optional_claim){name, c->current->result, is_macro, false};
+  LIST_PUSH(c->memory, c->optional_claims, added);
+  optional_claim *first = map_add(&c->optional_names, c->memory, name, added);
+  if (first) first->is_contested = added->is_contested = true;
+}
+
+void claims_withhold_macro(checker *c, const char *name) {
+  optional_claim *found = map_get(&c->optional_names, name);
+  if (found && found->is_macro) found->is_contested = true;
+}
+
+// The header of an imported file is generated without a thought for its importers, so it may have
+// an optional name that `root` requires. Root's header then has to set that name aside.
+void claims_settle(checker *c, program *root, const source *file) {
+  for (size_t i = 0; i < c->optional_claims.count; i++) {
+    optional_claim *wanted = c->optional_claims.items[i];
+    const identity *owner = claims_owner(c, wanted->name);
+    if (wanted->file == root) {
+      if (owner || wanted->is_contested || reserved_at_file_scope(wanted->name))
+        map_add(&root->withheld_names, c->memory, wanted->name, wanted);
+    } else if (owner && owner->where.file == file) {
+      LIST_PUSH(c->memory, root->displaced_names, (displaced_name){wanted->name, wanted->is_macro});
+    }
+  }
 }

@@ -1,7 +1,7 @@
 // Conversions: the two sides must have the same axes, and the destination's elements be distinct.
 #include "sema/convert.h"
 
-#include "sema/claims.h"
+#include "sema/c_names.h"
 #include "sema/scope.h"
 
 #include <shape/detail/algebra.h>
@@ -44,7 +44,6 @@ static bool surely_overlaps(const type *t) {
 }
 
 bool check_convert(checker *c, const ast_declaration *written, declaration *result) {
-  static const char *const functions[] = {"", "_part", NULL};
   conversion *k = POOL_NEW(c->memory, conversion);
   location from = ast_names_location(written->from), to = ast_names_location(written->to);
   k->from = scope_tensor(c, written->from);
@@ -60,5 +59,5 @@ bool check_convert(checker *c, const ast_declaration *written, declaration *resu
   }
   result->kind = DECLARATION_CONVERT;
   result->conversion = k;
-  return claims_add(c, &result->id, result->id.c_name, functions);
+  return c_names_claim(c, &result->id, OWNER_CONVERT);
 }

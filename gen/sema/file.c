@@ -55,7 +55,6 @@ static void report_syntax_errors(checker *c, const ast_declaration *broken) {
 }
 
 static bool check_const(checker *c, const ast_declaration *written, declaration *result) {
-  static const char *const itself[] = {"", NULL};
   result->kind = DECLARATION_CONST;
   bool replaced = false;
   for (size_t i = 0; i < c->options->definitions.count; i++) {
@@ -66,7 +65,7 @@ static bool check_const(checker *c, const ast_declaration *written, declaration 
   }
   // A replaced value is not worked out: under other definitions it may no longer divide exactly.
   return (replaced || expression_value(c, written->value, &result->value)) &&
-         claims_add(c, &result->id, result->id.macro, itself);
+         c_names_claim(c, &result->id, OWNER_CONST);
 }
 
 static bool check_named(checker *c, const ast_declaration *written, declaration *result) {
@@ -137,5 +136,6 @@ const program *program_check(pool *memory, const source *file, program_options *
   checker c = {memory, options, report, .token_budget = LIMIT_TOKENS};
   const unit *root = check_file(&c, file, (location){0});
   if (report->errors == 0) c_names_check_fields(&c);
+  if (report->errors == 0) claims_settle(&c, root->result, file);
   return report->errors ? NULL : root->result;
 }

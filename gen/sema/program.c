@@ -13,6 +13,10 @@ const declaration *program_find(const program *file, const char *name) {
   return NULL;
 }
 
+bool program_grants(const program *file, const char *c_name) {
+  return map_get(&file->withheld_names, c_name) == NULL;
+}
+
 bool declaration_owns_type(const declaration *d) {
   return d->type && d->type->id.c_name == d->id.c_name;
 }

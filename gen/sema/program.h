@@ -143,6 +143,12 @@ typedef struct import {
   const struct program *file;
 } import;
 
+// An optional name in the header of an imported file, which a declaration of this file also has.
+typedef struct displaced_name {
+  const char *name;
+  bool is_macro;
+} displaced_name;
+
 typedef struct program {
   size_t number; // among the files of this run
   const char *path;
@@ -151,6 +157,10 @@ typedef struct program {
   LIST(import) imports;
   LIST(const declaration *) declarations; // its own, in order
   LIST(const struct program *) visible;   // itself and what it imports, at any depth
+
+  // Only for the file that was asked for, and not for its imports.
+  map withheld_names; // optional names that its header leaves out
+  LIST(displaced_name) displaced_names;
 } program;
 
 // -D NAME=VALUE
@@ -171,6 +181,9 @@ const program *program_check(pool *memory, const source *file, program_options *
 
 // A declaration of the file or of its imports, or NULL.
 const declaration *program_find(const program *file, const char *name);
+
+// Whether the header may define this optional name: see sema/generated_names.h.
+bool program_grants(const program *file, const char *c_name);
 
 // Whether it declares a type, unlike a constant, a conversion or a typed view.
 bool declaration_owns_type(const declaration *d);

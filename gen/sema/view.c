@@ -2,7 +2,7 @@
 #include "sema/view.h"
 
 #include "sema/axes.h"
-#include "sema/claims.h"
+#include "sema/c_names.h"
 #include "sema/scope.h"
 #include "sema/tensor.h"
 #include "sema/view_steps.h"
@@ -99,7 +99,6 @@ static bool apply_steps(checker *c, draft *d, const ast_type *chain) {
 }
 
 bool check_view(checker *c, const ast_declaration *written, declaration *result) {
-  static const char *const functions[] = {"_of", "_of_const", NULL};
   const type *target = written->to.count ? scope_tensor(c, written->to) : NULL;
   const type *source = scope_tensor(c, written->type->path);
   if (!source || (written->to.count && !target)) return false;
@@ -114,5 +113,5 @@ bool check_view(checker *c, const ast_declaration *written, declaration *result)
   result->kind = DECLARATION_VIEW;
   result->view = d.result;
   result->type = target ? target : make_type(c, &d, result->id);
-  return result->type && claims_add(c, &result->id, result->id.c_name, functions);
+  return result->type && c_names_claim(c, &result->id, OWNER_VIEW);
 }

@@ -17,6 +17,16 @@ TEMPLATE(write_opening(emitter *e, const program *file, const char *file_name), 
 #error "${file->imports.items[i].path}.h has other layouts than this header was generated against"
 #endif
 @end
+@for size_t i = 0; i < file->displaced_names.count; i++
+@do const displaced_name *displaced = &file->displaced_names.items[i]
+
+/* An imported header has this name too. From here on it is the one that ${file_name} declares. */
+@if displaced->is_macro
+#undef ${displaced->name}
+@else
+#define ${displaced->name} shape_declared_${displaced->name}
+@end
+@end
 >>>)
 
 TEMPLATE(write_constant(emitter *e, const declaration *d), <<<
