@@ -12,10 +12,7 @@ static inline int64_t add(int64_t a, int64_t b) {
 
 static inline int64_t multiply(int64_t a, int64_t b) {
   if (a < 0 || b < 0) return -1;
-  if ((a | b) <= INT32_MAX) return a * b;
-  uint64_t small = (uint64_t)(a < b ? a : b), large = (uint64_t)(a < b ? b : a);
-  uint64_t high = small * (large >> 32) + (small * (uint32_t)large >> 32);
-  return small >> 32 || high >> 31 ? -1 : a * b;
+  return shape_product_overflows((uint64_t)a, (uint64_t)b) ? -1 : a * b;
 }
 
 int64_t shape_checked_add(int64_t a, int64_t b) {

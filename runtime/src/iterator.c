@@ -26,6 +26,18 @@ static int add_digits(shape_digit *digits, int count, const shape_tensor *tensor
   return count;
 }
 
+// In memory order a flipped axis is walked from its last index, so that it can form runs. Returns
+// how far that moves the first element. Such an axis has no blocks, and so is a single digit.
+static ptrdiff_t turn_upwards(shape_digit *digits, int count) {
+  ptrdiff_t moved_bytes = 0;
+  for (shape_digit *digit = digits; digit < digits + count; digit++) {
+    if (digit->stride_bytes >= 0) continue;
+    moved_bytes += (ptrdiff_t)(digit->size - 1) * digit->stride_bytes;
+    digit->stride_bytes = -digit->stride_bytes;
+  }
+  return moved_bytes;
+}
+
 // A stride of 0 goes outermost, where it breaks no run.
 static bool lies_outside(const shape_digit *a, const shape_digit *b) {
   return (size_t)a->stride_bytes - 1 > (size_t)b->stride_bytes - 1;
@@ -44,7 +56,7 @@ static void sort_digits(shape_digit *digits, int count) {
 static bool can_join(const shape_digit *outer, const shape_digit *inner) {
   bool in_step = outer->weight == inner->weight * inner->size &&
                  (inner->weight == 0 || outer->axis == inner->axis);
-  return in_step && outer->stride_bytes == shape_checked_multiply(inner->stride_bytes, inner->size);
+  return in_step && outer->stride_bytes == shape_signed_multiply(inner->stride_bytes, inner->size);
 }
 
 static int join_digits(shape_digit *digits, int count) {
@@ -83,7 +95,10 @@ shape_status shape_iterator_init(shape_iterator *iterator, const shape_tensor *t
     walk->ahead[axis] = tensor->layout.extent[axis];
     count = add_digits(walk->digit, count, tensor, axis);
   }
-  if (order == SHAPE_MEMORY_ORDER) sort_digits(walk->digit, count);
+  if (order == SHAPE_MEMORY_ORDER) {
+    walk->row += turn_upwards(walk->digit, count);
+    sort_digits(walk->digit, count);
+  }
   count = join_digits(walk->digit, count);
   walk->outer_count = add_row_and_run(walk->digit, count, shape_dtype_bytes(tensor->dtype)) - 2;
   walk->step_bytes = walk->digit[walk->outer_count].stride_bytes;

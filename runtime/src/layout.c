@@ -1,6 +1,9 @@
 // Making layouts and measuring them. A layout made here has a count, strides and a padded span
-// that fit in an int64_t, and view steps keep that so. Offsets and spans are checked all the same,
-// since that is how a layout is vetted.
+// that fit in an int64_t, and view steps keep that so. Spans are checked all the same, since that
+// is how a layout that was filled in by hand is vetted.
+//
+// An index on a blocked axis is a number with a digit for each block. With block(c: 4), index 9 has
+// the digits 2 and 1, and adds twice the axis's stride and once the block's to an offset.
 #include <shape/detail/algebra.h>
 
 static shape_status start_layout(shape_layout *layout, const int64_t *extents, int rank,
@@ -82,27 +85,58 @@ bool shape_layout_is_blocked(const shape_layout *layout, int axis) {
   return false;
 }
 
+// Offsets are summed unsigned, so that a layout that nobody has checked can only wrap around.
 int64_t shape_layout_axis_offset(const shape_layout *layout, int axis, int64_t index) {
-  int64_t offset = 0;
-  if (index < 0) return -1;
+  uint64_t offset = 0;
   for (int i = layout->block_count - 1; i >= 0; i--) {
     const shape_block *block = &layout->block[i];
     if (block->axis != axis) continue;
     int64_t digit;
     index = shape_divide(index, block->size, &digit);
-    offset = shape_checked_add(offset, shape_checked_multiply(digit, block->stride));
+    offset += (uint64_t)digit * (uint64_t)block->stride;
   }
-  return shape_checked_add(offset, shape_checked_multiply(index, layout->stride[axis]));
+  return (int64_t)(offset + (uint64_t)index * (uint64_t)layout->stride[axis]);
 }
 
 int64_t shape_layout_offset(const shape_layout *layout, const int64_t *indices) {
-  int64_t offset = 0;
+  uint64_t offset = 0;
   for (int axis = 0; axis < layout->rank; axis++)
-    offset = shape_checked_add(offset, shape_layout_axis_offset(layout, axis, indices[axis]));
-  return offset;
+    offset += (uint64_t)shape_layout_axis_offset(layout, axis, indices[axis]);
+  return (int64_t)offset;
 }
 
-// Offsets grow with every index, so the last element is the furthest. -1 on overflow.
+// How far the lower digits of an index can reach. -1 stands for an overflow.
+typedef struct {
+  int64_t bounded; // while the higher digits are those of the last index
+  int64_t free;    // once a higher digit is smaller, so that they may take any value
+} reach;
+
+// The bounded reach with one more digit, whose value in the last index is `digit`.
+static int64_t reach_with(reach lower, int64_t digit, int64_t stride) {
+  if (digit == 0) return lower.bounded;
+  int64_t from_previous = shape_checked_add(stride, lower.bounded);
+  if (from_previous >= 0 && (lower.free < 0 || lower.free > from_previous))
+    from_previous = lower.free;
+  return shape_checked_add(shape_checked_multiply(digit - 1, stride), from_previous);
+}
+
+// The distance between the furthest two of the indices up to `last`; -1 on overflow. In blocks that
+// interleave, the last index need not be one of the two.
+static int64_t axis_reach(const shape_layout *layout, int axis, int64_t last) {
+  reach lower = {0, 0};
+  for (int i = layout->block_count - 1; i >= 0; i--) {
+    const shape_block *block = &layout->block[i];
+    if (block->axis != axis) continue;
+    int64_t digit;
+    last = shape_divide(last, block->size, &digit);
+    lower.bounded = reach_with(lower, digit, block->stride);
+    lower.free =
+        shape_checked_add(lower.free, shape_checked_multiply(block->size - 1, block->stride));
+  }
+  return reach_with(lower, last, shape_magnitude(layout->stride[axis]));
+}
+
+// -1 on overflow.
 static int64_t span_of(const shape_layout *layout, bool padded) {
   int64_t span = 1;
   for (int axis = 0; axis < layout->rank; axis++) {
@@ -110,9 +144,17 @@ static int64_t span_of(const shape_layout *layout, bool padded) {
     if (extent == 0) return 0;
     if (padded && layout->block_count)
       extent = shape_checked_round_up(extent, shape_layout_group(layout, axis));
-    span = shape_checked_add(span, shape_layout_axis_offset(layout, axis, extent - 1));
+    span = extent < 0 ? -1 : shape_checked_add(span, axis_reach(layout, axis, extent - 1));
   }
   return span;
+}
+
+int64_t shape_layout_lowest(const shape_layout *layout) {
+  if (shape_layout_span(layout) <= 0) return 0;
+  int64_t lowest = 0;
+  for (int axis = 0; axis < layout->rank; axis++)
+    if (layout->stride[axis] < 0) lowest += (layout->extent[axis] - 1) * layout->stride[axis];
+  return lowest;
 }
 
 int64_t shape_layout_span(const shape_layout *layout) {

@@ -1,9 +1,35 @@
 // The language's view steps, as changes to a layout. Each checks everything before it writes.
 #include <shape/detail/algebra.h>
 
+static bool has_axis(const shape_layout *layout, int axis) {
+  return axis >= 0 && axis < layout->rank;
+}
+
 static shape_status check_plain_axis(const shape_layout *layout, int axis) {
-  if (axis < 0 || axis >= layout->rank) return SHAPE_BAD_AXIS;
+  if (!has_axis(layout, axis)) return SHAPE_BAD_AXIS;
   return shape_layout_is_blocked(layout, axis) ? SHAPE_BLOCKED_AXIS : SHAPE_OK;
+}
+
+// Moves the start to an index of an axis. An empty view stays where it is, since its start could
+// lie outside the memory.
+static void start_at(const shape_layout *layout, int axis, int64_t index, int64_t *start) {
+  if (shape_layout_span(layout)) *start += shape_layout_axis_offset(layout, axis, index);
+}
+
+// Whether a last or first axis of `extent` can be added.
+static shape_status check_new_axis(const shape_layout *layout, int64_t extent) {
+  int64_t count;
+  if (extent < 0) return SHAPE_NEGATIVE;
+  if (layout->rank == SHAPE_MAX_RANK) return SHAPE_BAD_RANK;
+  shape_status status = shape_count(layout->extent, layout->rank, &count);
+  return status || shape_checked_multiply(count, extent) < 0 ? SHAPE_OVERFLOW : SHAPE_OK;
+}
+
+// Whether an index of a blocked axis lies between two whole groups of blocks.
+static bool is_boundary(const shape_layout *layout, int axis, int64_t index) {
+  int64_t rest;
+  shape_divide(index, shape_layout_group(layout, axis), &rest);
+  return rest == 0;
 }
 
 // Replaces `removed` axes from `first` on by `added` axes, which the caller then fills in. Blocks
@@ -28,21 +54,22 @@ static void splice_axes(shape_layout *layout, int first, int removed, int added)
 }
 
 shape_status shape_layout_at(shape_layout *layout, int axis, int64_t index, int64_t *start) {
-  if (axis < 0 || axis >= layout->rank) return SHAPE_BAD_AXIS;
+  if (!has_axis(layout, axis)) return SHAPE_BAD_AXIS;
   if (index < 0 || index >= layout->extent[axis]) return SHAPE_OUT_OF_RANGE;
-  if (shape_layout_span(layout)) *start += shape_layout_axis_offset(layout, axis, index);
+  start_at(layout, axis, index, start);
   splice_axes(layout, axis, 1, 0);
   return SHAPE_OK;
 }
 
 shape_status shape_layout_slice(shape_layout *layout, int axis, int64_t begin, int64_t end,
                                 int64_t *start) {
-  shape_status status = check_plain_axis(layout, axis);
-  if (status) return status;
+  if (!has_axis(layout, axis)) return SHAPE_BAD_AXIS;
   if (begin < 0 || begin > end || end > layout->extent[axis]) return SHAPE_OUT_OF_RANGE;
+  // A block that was cut short would pass its other elements off as padding.
+  bool ends_whole = end == layout->extent[axis] || is_boundary(layout, axis, end);
+  if (!is_boundary(layout, axis, begin) || !ends_whole) return SHAPE_BLOCKED_AXIS;
   layout->extent[axis] = end - begin;
-  // An empty view stays where it is: its start could lie outside the memory.
-  if (shape_layout_span(layout)) *start += begin * layout->stride[axis];
+  start_at(layout, axis, begin, start);
   return SHAPE_OK;
 }
 
@@ -50,8 +77,8 @@ shape_status shape_layout_every(shape_layout *layout, int axis, int64_t step) {
   shape_status status = check_plain_axis(layout, axis);
   if (status) return status;
   if (step < 1) return SHAPE_BAD_ARGUMENT;
-  int64_t stride = shape_checked_multiply(layout->stride[axis], step);
-  if (stride < 0) return SHAPE_OVERFLOW;
+  int64_t stride = shape_signed_multiply(layout->stride[axis], step);
+  if (shape_is_fault(stride)) return SHAPE_OVERFLOW;
   layout->stride[axis] = stride;
   int64_t *extent = &layout->extent[axis];
   if (*extent) *extent = shape_divide(*extent - 1, step, NULL) + 1;
@@ -85,7 +112,7 @@ shape_status shape_layout_collapse(shape_layout *layout, int first, int count, i
     if (shape_layout_is_blocked(layout, axis)) return SHAPE_BLOCKED_AXIS;
     if (empty || layout->extent[axis] == 1) continue; // its stride is never used
     if (inner == 1) stride = layout->stride[axis];
-    if (layout->stride[axis] != shape_checked_multiply(stride, inner)) return SHAPE_NOT_CONTIGUOUS;
+    if (layout->stride[axis] != shape_signed_multiply(stride, inner)) return SHAPE_NOT_CONTIGUOUS;
     inner *= layout->extent[axis];
   }
   splice_axes(layout, first, count, 1);
@@ -103,10 +130,10 @@ shape_status shape_layout_split(shape_layout *layout, int axis, const int64_t *e
   if (product != layout->extent[axis]) return SHAPE_MISMATCH;
   int64_t stride = layout->stride[axis];
   for (int i = count - 1; i >= 0; i--) {
-    if (stride < 0) return SHAPE_OVERFLOW;
+    if (shape_is_fault(stride)) return SHAPE_OVERFLOW;
     sizes[i] = extents[i]; // they may be the layout's own, which are about to move
     strides[i] = stride;
-    if (extents[i]) stride = shape_checked_multiply(stride, extents[i]);
+    if (extents[i]) stride = shape_signed_multiply(stride, extents[i]);
   }
   splice_axes(layout, axis, 1, count);
   for (int i = 0; i < count; i++) {
@@ -117,14 +144,37 @@ shape_status shape_layout_split(shape_layout *layout, int axis, const int64_t *e
 }
 
 shape_status shape_layout_broadcast(shape_layout *layout, int64_t extent) {
-  int64_t count;
-  if (extent < 0) return SHAPE_NEGATIVE;
-  if (layout->rank == SHAPE_MAX_RANK) return SHAPE_BAD_RANK;
-  if (shape_count(layout->extent, layout->rank, &count) ||
-      shape_checked_multiply(count, extent) < 0)
-    return SHAPE_OVERFLOW;
+  shape_status status = check_new_axis(layout, extent);
+  if (status) return status;
   splice_axes(layout, 0, 0, 1);
   layout->extent[0] = extent;
   layout->stride[0] = 0;
+  return SHAPE_OK;
+}
+
+shape_status shape_layout_flip(shape_layout *layout, int axis, int64_t *start) {
+  shape_status status = check_plain_axis(layout, axis);
+  if (status) return status;
+  int64_t stride = shape_signed_multiply(layout->stride[axis], -1);
+  if (shape_is_fault(stride)) return SHAPE_OVERFLOW;
+  start_at(layout, axis, layout->extent[axis] - 1, start);
+  layout->stride[axis] = stride;
+  return SHAPE_OK;
+}
+
+shape_status shape_layout_slide(shape_layout *layout, int axis, int64_t length) {
+  shape_status status = check_plain_axis(layout, axis);
+  if (status) return status;
+  int64_t extent = layout->extent[axis];
+  if (length < 0) return SHAPE_NEGATIVE;
+  if (length > extent) return SHAPE_OUT_OF_RANGE;
+  shape_layout runs = *layout;
+  runs.extent[axis] = shape_checked_add(extent - length, 1);
+  status = check_new_axis(&runs, length);
+  if (status) return status;
+  runs.extent[runs.rank] = length;
+  runs.stride[runs.rank] = runs.stride[axis];
+  runs.rank++;
+  *layout = runs;
   return SHAPE_OK;
 }

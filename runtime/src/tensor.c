@@ -11,7 +11,7 @@ static shape_status check_blocks(const shape_layout *layout) {
     const shape_block *block = &layout->block[i];
     if (block->axis < 0 || block->axis >= layout->rank) return SHAPE_BAD_AXIS;
     if (block->size < 1) return SHAPE_BAD_ARGUMENT;
-    if (block->stride < 0) return SHAPE_NEGATIVE;
+    if (block->stride < 0 || layout->stride[block->axis] < 0) return SHAPE_NEGATIVE;
     volume = shape_checked_multiply(volume, block->size);
   }
   return volume < 0 ? SHAPE_OVERFLOW : SHAPE_OK;
@@ -21,7 +21,6 @@ shape_status shape_layout_check(const shape_layout *layout) {
   int64_t count;
   shape_status status =
       layout ? shape_count(layout->extent, layout->rank, &count) : SHAPE_BAD_ARGUMENT;
-  if (!status) status = shape_extents_check(layout->stride, layout->rank);
   if (!status) status = check_blocks(layout);
   if (status) return status;
   return shape_layout_padded_span(layout) < 0 ? SHAPE_OVERFLOW : SHAPE_OK;
@@ -45,7 +44,10 @@ shape_status shape_tensor_check(const shape_tensor *tensor) {
 
 shape_status shape_tensor_wrap_const(shape_tensor *tensor, const void *memory, size_t bytes,
                                      shape_dtype dtype, const shape_layout *layout) {
-  shape_status status = tensor ? check_memory(memory, bytes, dtype, layout) : SHAPE_BAD_ARGUMENT;
+  if (!tensor || !layout) return SHAPE_BAD_ARGUMENT;
+  // `memory` is the first element, and a negative stride would lead below it.
+  shape_status status = shape_extents_check(layout->stride, layout->rank);
+  if (!status) status = check_memory(memory, bytes, dtype, layout);
   if (!status) *tensor = shape_tensor_from(memory, dtype, true, layout);
   return status;
 }

@@ -12,8 +12,7 @@ static shape_status check_source(const shape_tensor *tensor) {
     if (layout->block[i].size < 1) return SHAPE_BAD_ARGUMENT;
     if (layout->block[i].stride < 0) return SHAPE_NEGATIVE;
   }
-  shape_status status = shape_extents_check(layout->extent, layout->rank);
-  return status ? status : shape_extents_check(layout->stride, layout->rank);
+  return shape_extents_check(layout->extent, layout->rank);
 }
 
 // The pointer of an empty tensor may be NULL, to which not even 0 can be added.
@@ -67,4 +66,17 @@ shape_status shape_view_split(shape_tensor *tensor, int axis, const int64_t *ext
 shape_status shape_view_broadcast(shape_tensor *tensor, int64_t extent) {
   shape_status status = check_source(tensor);
   return status ? status : shape_layout_broadcast(&tensor->layout, extent);
+}
+
+shape_status shape_view_flip(shape_tensor *tensor, int axis) {
+  int64_t start = 0;
+  shape_status status = check_source(tensor);
+  if (!status) status = shape_layout_flip(&tensor->layout, axis, &start);
+  move_start(tensor, (ptrdiff_t)start);
+  return status;
+}
+
+shape_status shape_view_slide(shape_tensor *tensor, int axis, int64_t length) {
+  shape_status status = check_source(tensor);
+  return status ? status : shape_layout_slide(&tensor->layout, axis, length);
 }

@@ -118,6 +118,16 @@ class DLPack(Case):
         self.assert_same(back, np.broadcast_to(array[:, 2, ::2], (2, 3, 3)))
         del back
 
+    def test_numpy_sees_flips_and_slides(self):
+        array = np.arange(60, dtype="u1").reshape(4, 5, 3)
+        tensor = self.over(array, "u1")
+        self.assertEqual(call("shape_view_flip", tensor, 2), OK)
+        self.assertEqual(call("shape_view_slide", tensor, 1, c_int64(2)), OK)
+        export = Export(tensor)
+        back = np.from_dlpack(export)
+        self.assert_same(back, np.lib.stride_tricks.sliding_window_view(array[..., ::-1], 2, 1))
+        del back
+
     def test_what_cannot_be_expressed_is_refused(self):
         array = np.zeros((3, 4), "f4")
         self.imported(array[::-1], UNSUPPORTED)
@@ -147,6 +157,14 @@ class Npy(Case):
         array = np.arange(70 * 1500, dtype="i4").reshape(70, 1500)
         for view in array, array[:, 1:], array.T, array[:, :1024], array[:, :3]:
             self.assert_same(self.saved(self.imported(view)), view)
+
+    def test_flipped_axes(self):
+        for dtype, axes in ("u1", [2]), ("f4", [0]), ("i2", [0, 1, 2]):
+            array = np.arange(60).astype(dtype).reshape(4, 5, 3)
+            tensor = self.over(array, dtype)
+            for axis in axes:
+                self.assertEqual(call("shape_view_flip", tensor, axis), OK)
+            self.assert_same(self.saved(tensor), np.flip(array, axes))
 
     def test_bool_and_bf16(self):
         flags = np.array([[True, False, True]])

@@ -52,6 +52,38 @@ TEST(products_are_exact_up_to_the_last_that_fits) {
   assert_int_equal(shape_checked_add(5, -1), -1);
 }
 
+static int64_t random_number(uint64_t *seed) {
+  int64_t magnitude = (int64_t)(random_next(seed) >> random_between(seed, 1, 63));
+  return random_between(seed, 0, 1) ? magnitude : -magnitude;
+}
+
+TEST(signed_arithmetic_agrees_with_the_compilers) {
+  uint64_t seed = random_seed(6);
+  for (int i = 0; i < 20000; i++) {
+    int64_t a = random_number(&seed), b = random_number(&seed), exact;
+    bool overflows = __builtin_add_overflow(a, b, &exact);
+    assert_int_equal(shape_signed_add(a, b), overflows ? SHAPE_FAULT_OVERFLOW : exact);
+    overflows = __builtin_mul_overflow(a, b, &exact);
+    assert_int_equal(shape_signed_multiply(a, b), overflows ? SHAPE_FAULT_OVERFLOW : exact);
+    if (!overflows && b != 0) assert_int_equal(shape_signed_divide(exact, b), a);
+  }
+  assert_int_equal(shape_signed_floor_div(-7, 2), -4);
+  assert_int_equal(shape_signed_floor_div(-7, -2), 3);
+  assert_int_equal(shape_signed_ceil_div(7, 2), 4);
+  assert_int_equal(shape_signed_ceil_div(7, -2), -3);
+  assert_int_equal(shape_signed_remainder(-7, 4), -3);
+}
+
+TEST(a_fault_passes_through_signed_arithmetic) {
+  int64_t inexact = shape_signed_divide(7, 2), huge = shape_signed_add(-INT64_MAX + 1, -1);
+  assert_int_equal(shape_size_status(shape_signed_multiply(0, inexact)), SHAPE_MISMATCH);
+  assert_int_equal(shape_size_status(shape_signed_max(5, huge)), SHAPE_OVERFLOW);
+  assert_int_equal(shape_size_status(shape_signed_min(5, inexact)), SHAPE_MISMATCH);
+  assert_int_equal(shape_size_status(shape_signed_ceil_div(5, 0)), SHAPE_MISMATCH);
+  assert_int_equal(shape_size_status(shape_signed_floor_div(INT64_MIN, -1)), SHAPE_OVERFLOW);
+  assert_int_equal(shape_size_status(shape_signed_add(5, -6)), SHAPE_NEGATIVE);
+}
+
 TEST(division_agrees_with_the_compilers) {
   uint64_t seed = 4;
   for (int i = 0; i < 20000; i++) {
@@ -220,6 +252,8 @@ int main(void) {
       cmocka_unit_test(a_zero_extent_clears_overflow_wherever_it_stands),
       cmocka_unit_test(bad_counts_are_told_apart),
       cmocka_unit_test(products_are_exact_up_to_the_last_that_fits),
+      cmocka_unit_test(signed_arithmetic_agrees_with_the_compilers),
+      cmocka_unit_test(a_fault_passes_through_signed_arithmetic),
       cmocka_unit_test(division_agrees_with_the_compilers),
       cmocka_unit_test(strides),
       cmocka_unit_test(strides_do_not_wrap),

@@ -50,7 +50,7 @@ TEST(layouts_filled_in_wrongly_are_refused) {
   } cases[] = {
       {{.rank = 13}, SHAPE_BAD_RANK},
       {{.rank = 1, .extent = {-1}}, SHAPE_NEGATIVE},
-      {{.rank = 1, .extent = {2}, .stride = {-1}}, SHAPE_NEGATIVE},
+      {{1, 1, {8}, {-4}, {{0, 4, 1}}}, SHAPE_NEGATIVE},
       {{.rank = 1, .extent = {3}, .stride = {POWER(62)}}, SHAPE_OVERFLOW},
       {{.rank = 2, .extent = {POWER(62), 2}}, SHAPE_OVERFLOW},
       {{.block_count = 13}, SHAPE_BAD_ARGUMENT},
@@ -137,6 +137,11 @@ TEST(printing_lines_up_columns) {
                     "  [    3,     4]],\n\n"
                     " [[    5,     6],\n"
                     "  [    7, 1e-09]]]\n");
+  assert_ok(shape_view_at(&t, 0, 0));
+  assert_ok(shape_view_flip(&t, 0));
+  assert_prints(&t, "f32[2, 2]\n"
+                    "[[   3,    4],\n"
+                    " [   1, -2.5]]\n");
 }
 
 TEST(printing_odd_tensors) {

@@ -2,6 +2,7 @@
 // its elements' addresses, which knows nothing of strides.
 #include "support.h"
 
+#include <shape/detail/algebra.h>
 #include <stdlib.h>
 
 enum { MOST_ELEMENTS = 4096 };
@@ -72,6 +73,26 @@ static void permute_table(table *t, const int *axes) {
     t->offset[i] = old.offset[shape_index(permuted, indices, rank, 0)];
 }
 
+static void flip_table(table *t, int axis) {
+  table old = *t;
+  int64_t strides[SHAPE_MAX_RANK], indices[SHAPE_MAX_RANK] = {0};
+  assert_ok(shape_strides(t->dims.dim, t->dims.rank, strides));
+  for (int i = 0; i < t->count; i++, next_indices(indices, t->dims.dim, t->dims.rank))
+    t->offset[i] = old.offset[i + (t->dims.dim[axis] - 1 - 2 * indices[axis]) * strides[axis]];
+}
+
+static void slide_table(table *t, int axis, int length) {
+  table old = *t;
+  int64_t strides[SHAPE_MAX_RANK], indices[SHAPE_MAX_RANK] = {0};
+  assert_ok(shape_strides(old.dims.dim, old.dims.rank, strides));
+  strides[t->dims.rank] = strides[axis];
+  t->dims.dim[axis] -= length - 1;
+  t->dims.dim[t->dims.rank++] = length;
+  t->count = 0;
+  do t->offset[t->count++] = old.offset[shape_index(strides, indices, t->dims.rank, 0)];
+  while (next_indices(indices, t->dims.dim, t->dims.rank));
+}
+
 static void insert_axis(shape_dims *dims, int axis, int64_t extent) {
   for (int i = dims->rank++; i > axis; i--) dims->dim[i] = dims->dim[i - 1];
   dims->dim[axis] = extent;
@@ -86,7 +107,7 @@ static bool is_taken(shape_status status) {
 static void step_on_axis(uint64_t *seed, shape_tensor *tensor, table *t, int axis) {
   int extent = (int)t->dims.dim[axis], begin = random_between(seed, 0, extent - 1);
   int length = random_between(seed, 1, extent - begin), small = random_between(seed, 1, 3);
-  switch (random_between(seed, 0, 4)) {
+  switch (random_between(seed, 0, 7)) {
   case 0:
     assert_ok(shape_view_at(tensor, axis, begin));
     keep_indices(t, axis, begin, begin + 1, 1);
@@ -102,6 +123,14 @@ static void step_on_axis(uint64_t *seed, shape_tensor *tensor, table *t, int axi
   case 3:
     if (axis + small <= t->dims.rank && is_taken(shape_view_collapse(tensor, axis, small)))
       assert_ok(shape_dims_collapse(&t->dims, axis, small));
+    break;
+  case 4:
+  case 5:
+    if (is_taken(shape_view_flip(tensor, axis))) flip_table(t, axis);
+    break;
+  case 6:
+    if (length * t->count <= MOST_ELEMENTS && is_taken(shape_view_slide(tensor, axis, length)))
+      slide_table(t, axis, length);
     break;
   default:
     if (extent % small || !is_taken(shape_view_split(tensor, axis, LIST(small, extent / small))))
@@ -151,6 +180,16 @@ static int compare_offsets(const void *a, const void *b) {
   return *(const int *)a - *(const int *)b;
 }
 
+// `t` is sorted.
+static void assert_measures(const table *t, const shape_tensor *tensor) {
+  int lowest = t->offset[0], highest = t->offset[t->count - 1];
+  bool repeats = false;
+  for (int i = 1; i < t->count; i++) repeats |= t->offset[i] == t->offset[i - 1];
+  assert_ptr_equal((int16_t *)tensor->data + shape_layout_lowest(&tensor->layout), memory + lowest);
+  assert_int_equal(shape_layout_span(&tensor->layout), highest - lowest + 1);
+  assert_int_equal(shape_layout_overlaps(&tensor->layout), repeats);
+}
+
 TEST(random_views_have_the_elements_of_their_tables) {
   static table expected, found;
   uint64_t seed = 3;
@@ -169,7 +208,40 @@ TEST(random_views_have_the_elements_of_their_tables) {
     // Without steps nothing is repeated or interleaved, so the addresses only rise.
     if (round % 5) qsort(found.offset, (size_t)found.count, sizeof(int), compare_offsets);
     assert_same_elements(&found, &expected);
+    assert_measures(&expected, &tensor);
   }
+}
+
+// Nothing makes such blocks but a caller who fills in a layout.
+TEST(blocks_with_any_strides_are_measured_and_walked) {
+  static table expected, found;
+  uint64_t seed = random_seed(5);
+  for (int round = 0; round < 2000; round++) {
+    shape_tensor tensor = random_tensor(&seed);
+    shape_layout *layout = &tensor.layout;
+    for (int axis = 0; axis < layout->rank; axis++)
+      layout->stride[axis] = random_between(&seed, 0, 40);
+    for (int i = 0; i < layout->block_count; i++)
+      layout->block[i].stride = random_between(&seed, 0, 40);
+    tabulate(&expected, &tensor);
+    walk(&found, &tensor, SHAPE_MEMORY_ORDER);
+    qsort(expected.offset, (size_t)expected.count, sizeof(int), compare_offsets);
+    qsort(found.offset, (size_t)found.count, sizeof(int), compare_offsets);
+    assert_same_elements(&found, &expected);
+    assert_int_equal(shape_layout_span(layout), expected.offset[expected.count - 1] + 1);
+    for (int i = 1; i < expected.count; i++)
+      if (expected.offset[i] == expected.offset[i - 1]) assert_true(shape_layout_overlaps(layout));
+  }
+}
+
+TEST(colliding_blocks_are_no_destination) {
+  const shape_layout colliding = {1, 1, {8}, {2}, {{0, 4, 1}}};
+  const shape_layout interleaved = {1, 1, {5}, {1}, {{0, 4, 2}}};
+  shape_tensor dst, src;
+  assert_ok(shape_tensor_wrap(&dst, memory, sizeof memory, SHAPE_I16, &colliding));
+  assert_ok(shape_tensor_init(&src, memory + 64, 16, SHAPE_I16, LIST(8)));
+  assert_int_equal(shape_copy(&dst, &src), SHAPE_OVERLAP);
+  assert_int_equal(shape_layout_span(&interleaved), 7);
 }
 
 static shape_tensor dense(const int64_t *extents, int rank) {
@@ -197,6 +269,12 @@ TEST(runs_are_as_long_as_the_layout_allows) {
   assert_int_equal(walk(&t, &tensor, SHAPE_MEMORY_ORDER), 6);
   tensor = blocked(16);
   assert_int_equal(walk(&t, &tensor, SHAPE_MEMORY_ORDER), 1);
+  tensor = dense(LIST(4, 6));
+  assert_ok(shape_view_flip(&tensor, 0));
+  assert_int_equal(walk(&t, &tensor, SHAPE_INDEX_ORDER), 4);
+  assert_ok(shape_view_flip(&tensor, 1));
+  assert_int_equal(walk(&t, &tensor, SHAPE_INDEX_ORDER), 24);
+  assert_int_equal(walk(&t, &tensor, SHAPE_MEMORY_ORDER), 1);
 }
 
 TEST(an_empty_view_stays_put_and_has_no_runs) {
@@ -208,6 +286,8 @@ TEST(an_empty_view_stays_put_and_has_no_runs) {
   assert_int_equal(walk(&t, &tensor, SHAPE_INDEX_ORDER), 0);
   assert_ok(shape_tensor_init(&tensor, NULL, 0, SHAPE_F32, LIST(4, 0)));
   assert_ok(shape_view_slice(&tensor, 0, 1, 3));
+  assert_ok(shape_view_flip(&tensor, 0));
+  assert_ok(shape_view_flip(&tensor, 1));
   assert_null(tensor.data);
   assert_int_equal(walk(&t, &tensor, SHAPE_MEMORY_ORDER), 0);
 }
@@ -233,19 +313,23 @@ TEST(bad_steps_are_told_apart) {
                  SHAPE_BAD_RANK);
   assert_refused(t, shape_view_broadcast(&t, -1), SHAPE_NEGATIVE);
   assert_refused(t, shape_view_broadcast(&t, POWER(62)), SHAPE_OVERFLOW);
+  assert_refused(t, shape_view_flip(&t, 2), SHAPE_BAD_AXIS);
+  assert_refused(t, shape_view_slide(&t, 0, 5), SHAPE_OUT_OF_RANGE);
+  assert_refused(t, shape_view_slide(&t, 0, -1), SHAPE_NEGATIVE);
   assert_int_equal(shape_view_at(NULL, 0, 0), SHAPE_BAD_ARGUMENT);
   while (t.layout.rank < SHAPE_MAX_RANK) assert_ok(shape_view_broadcast(&t, 1));
   assert_refused(t, shape_view_broadcast(&t, 1), SHAPE_BAD_RANK);
+  assert_refused(t, shape_view_slide(&t, 0, 1), SHAPE_BAD_RANK);
   t.layout.rank++;
   assert_refused(t, shape_view_at(&t, 0, 0), SHAPE_BAD_RANK);
 }
 
 TEST(steps_refuse_a_layout_filled_in_wrongly) {
   shape_tensor t = dense(LIST(4, 6));
-  t.layout.stride[0] = -6;
+  t.layout.stride[0] = INT64_MIN;
+  assert_refused(t, shape_view_flip(&t, 0), SHAPE_OVERFLOW);
+  t.layout.extent[0] = -4;
   assert_refused(t, shape_view_at(&t, 0, 2), SHAPE_NEGATIVE);
-  assert_refused(t, shape_view_every(&t, 0, 2), SHAPE_NEGATIVE);
-  assert_refused(t, shape_view_collapse(&t, 0, 2), SHAPE_NEGATIVE);
   t = blocked(7);
   t.layout.block[0].stride = -1;
   assert_refused(t, shape_view_at(&t, 0, 2), SHAPE_NEGATIVE);
@@ -272,8 +356,27 @@ TEST(collapse_needs_one_stride) {
   assert_ok(shape_view_collapse(&t, 0, 2));
 }
 
+TEST(a_flipped_layout_cannot_be_wrapped) {
+  shape_tensor flipped = dense(LIST(4, 6)), t = flipped;
+  assert_ok(shape_view_flip(&flipped, 0));
+  assert_refused(t, shape_tensor_wrap(&t, memory, sizeof memory, SHAPE_I16, &flipped.layout),
+                 SHAPE_NEGATIVE);
+}
+
+TEST(a_blocked_axis_is_sliced_at_whole_blocks) {
+  shape_tensor t = blocked(19);
+  assert_refused(t, shape_view_slice(&t, 0, 4, 16), SHAPE_BLOCKED_AXIS);
+  assert_refused(t, shape_view_slice(&t, 0, 8, 18), SHAPE_BLOCKED_AXIS);
+  assert_ok(shape_view_slice(&t, 0, 8, 19));
+  assert_int_equal(offset_in(&t, VALUES(10, 4)), 2 * 40 + 4 * 8 + 2);
+  assert_ok(shape_view_window(&t, 0, 0, 8));
+  assert_int_equal(offset_in(&t, VALUES(1, 0)), 41);
+}
+
 TEST(a_blocked_axis_cannot_be_cut) {
   shape_tensor t = blocked(7);
+  assert_refused(t, shape_view_flip(&t, 0), SHAPE_BLOCKED_AXIS);
+  assert_refused(t, shape_view_slide(&t, 0, 2), SHAPE_BLOCKED_AXIS);
   assert_refused(t, shape_view_slice(&t, 0, 0, 4), SHAPE_BLOCKED_AXIS);
   assert_refused(t, shape_view_every(&t, 0, 2), SHAPE_BLOCKED_AXIS);
   assert_refused(t, shape_view_collapse(&t, 0, 2), SHAPE_BLOCKED_AXIS);
@@ -286,6 +389,10 @@ TEST(a_blocked_axis_cannot_be_cut) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(random_views_have_the_elements_of_their_tables),
+      cmocka_unit_test(blocks_with_any_strides_are_measured_and_walked),
+      cmocka_unit_test(colliding_blocks_are_no_destination),
+      cmocka_unit_test(a_flipped_layout_cannot_be_wrapped),
+      cmocka_unit_test(a_blocked_axis_is_sliced_at_whole_blocks),
       cmocka_unit_test(runs_are_as_long_as_the_layout_allows),
       cmocka_unit_test(an_empty_view_stays_put_and_has_no_runs),
       cmocka_unit_test(bad_steps_are_told_apart),

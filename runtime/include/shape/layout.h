@@ -55,10 +55,11 @@ shape_status shape_layout_arrange(shape_layout *layout, const int64_t *extents, 
 shape_status shape_layout_strided(shape_layout *layout, const int64_t *extents, int rank,
                                   const int64_t *strides);
 
-// One more than the largest offset of an element; 0 if there is none.
+// The elements from the lowest offset to the highest, both included; 0 if there is none.
 int64_t shape_layout_span(const shape_layout *layout);
 
-// `indices` are known to be in range.
+// `indices` are known to be in range. The offset is negative for an element that a flip has put
+// below the first.
 int64_t shape_layout_offset(const shape_layout *layout, const int64_t *indices);
 
 // Whether every element lies at the same offset in both. Strides that are never used, as on an

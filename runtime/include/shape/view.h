@@ -1,6 +1,6 @@
 // The language's view steps. Each changes a shape_tensor in place into another layout over the same
 // memory; copy the struct first to keep the original. A blocked axis can only be carried along,
-// permuted or fixed.
+// permuted, fixed or sliced at whole blocks.
 #ifndef SHAPE_VIEW_H
 #define SHAPE_VIEW_H
 
@@ -31,6 +31,13 @@ shape_status shape_view_split(shape_tensor *tensor, int axis, const int64_t *ext
 
 // A new outermost axis of stride 0.
 shape_status shape_view_broadcast(shape_tensor *tensor, int64_t extent);
+
+// The axis backwards, so that its stride is negative. `data` is still element (0, ..., 0).
+shape_status shape_view_flip(shape_tensor *tensor, int axis);
+
+// Every run of `length` indices along the axis, which then counts the runs. A new last axis holds
+// each run.
+shape_status shape_view_slide(shape_tensor *tensor, int axis, int64_t length);
 
 SHAPE_END_C
 

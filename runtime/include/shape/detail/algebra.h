@@ -1,8 +1,12 @@
-// The layout algebra that the compiler and shape_tensor share: checked arithmetic and the view
-// steps. Layouts are known to be valid, as shape_layout_arrange and shape_layout_strided make them.
+// The layout algebra behind shape_tensor: checked arithmetic, measures and the view steps. Layouts
+// are known to be valid, as shape_layout_arrange, shape_layout_strided and the steps make them.
+//
+// Offsets count from element (0, ..., 0). An axis that was flipped has a negative stride, so some
+// elements then have negative offsets. A blocked axis is never flipped.
 #ifndef SHAPE_DETAIL_ALGEBRA_H
 #define SHAPE_DETAIL_ALGEBRA_H
 
+#include <shape/detail/signed.h>
 #include <shape/tensor.h>
 
 SHAPE_BEGIN_C
@@ -10,7 +14,8 @@ SHAPE_BEGIN_C
 // Every layout has fewer bytes than this.
 #define SHAPE_BYTES_LIMIT (INT64_C(1) << 61)
 
-// These give -1 on overflow or if an operand is negative, so one test after a chain finds both.
+// For sizes. These give -1 on overflow or if an operand is negative, so one test after a chain
+// finds both. Strides need <shape/detail/signed.h>.
 int64_t shape_checked_add(int64_t a, int64_t b);
 int64_t shape_checked_multiply(int64_t a, int64_t b);
 int64_t shape_checked_round_up(int64_t value, int64_t multiple); // `multiple` is positive
@@ -33,11 +38,15 @@ bool shape_layout_is_blocked(const shape_layout *layout, int axis);
 // What an index on one axis adds to an offset.
 int64_t shape_layout_axis_offset(const shape_layout *layout, int axis, int64_t index);
 
+// The lowest offset of an element: 0 unless a stride is negative, and 0 if there is no element. The
+// highest is this plus the span, less one.
+int64_t shape_layout_lowest(const shape_layout *layout);
+
 // As shape_layout_span, but reaching to the end of the block padding.
 int64_t shape_layout_padded_span(const shape_layout *layout);
 
-// Whether two elements share an offset. Strides that interleave too intricately for a bounded
-// search count as overlapping.
+// Whether two elements, or elements and block padding, share an offset. Strides that interleave too
+// intricately for a bounded search count as overlapping.
 bool shape_layout_overlaps(const shape_layout *layout);
 
 // View steps. Those that move the first element add its offset to `*start`.
@@ -51,6 +60,8 @@ shape_status shape_layout_permute(shape_layout *layout, const int *axes);
 shape_status shape_layout_collapse(shape_layout *layout, int first, int count, int *culprit);
 shape_status shape_layout_split(shape_layout *layout, int axis, const int64_t *extents, int count);
 shape_status shape_layout_broadcast(shape_layout *layout, int64_t extent);
+shape_status shape_layout_flip(shape_layout *layout, int axis, int64_t *start);
+shape_status shape_layout_slide(shape_layout *layout, int axis, int64_t length);
 
 SHAPE_END_C
 
