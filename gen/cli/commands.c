@@ -1,10 +1,9 @@
 // The commands that read only .shape files.
 #include "cli/commands.h"
 
+#include "plan/program.h"
 #include "support/output.h"
 #include "support/spelling.h"
-
-#include <sys/stat.h>
 
 static bool fail(const char *path, const char *problem) {
   diagnostics report = diagnostics_for_terminal();
@@ -17,7 +16,7 @@ static const program *load_file(options *given, pool *memory, const char *path) 
   const source *file = source_read(memory, path, &problem);
   if (!file) fail(path, problem);
   diagnostics report = diagnostics_for_terminal();
-  return file ? program_check(memory, file, &given->program, &report) : NULL;
+  return file ? program_compile(memory, file, &given->program, &report) : NULL;
 }
 
 // A -D that replaces nothing is most likely misspelt, and the build would go on with wrong sizes.
@@ -37,14 +36,9 @@ static bool check_definitions(const options *given, const program *file) {
   return report.errors == 0;
 }
 
-static bool is_same_file(const char *a, const char *b) {
-  struct stat x, y;
-  return a && stat(a, &x) == 0 && stat(b, &y) == 0 && S_ISREG(x.st_mode) && x.st_dev == y.st_dev &&
-         x.st_ino == y.st_ino;
-}
-
 bool command_spares(const options *given, const char *input) {
-  return !(is_same_file(given->output, input) || is_same_file(given->depfile, input)) ||
+  return !(output_would_replace(given->output, input) ||
+           output_would_replace(given->depfile, input)) ||
          fail(input, "this input would be overwritten by the output");
 }
 

@@ -1,6 +1,7 @@
 add_library(shapec_emit STATIC
   comment.c
   depfile.c
+  limit.c
   words.c
 )
-target_link_libraries(shapec_emit PUBLIC shapec_sema)
+target_link_libraries(shapec_emit PUBLIC shapec_plan)

@@ -55,6 +55,12 @@ void emit_comment(emitter *e, const char *indent, const char *summary, const cha
 // Text that is safe on one line of a C comment.
 const char *emit_comment_text(emitter *e, const char *string);
 
+// limit.c
+// Whether the output has passed LIMIT_OUTPUT_BYTES, so that a writer may as well stop.
+bool emit_is_full(const emitter *e);
+// False, with the problem, if it has.
+bool emit_finish(const emitter *e, const char **problem);
+
 // type.c
 void emit_size_macros(emitter *e, const type *t);
 void emit_addressable(emitter *e, const type *t);
@@ -65,10 +71,6 @@ void emit_inline_types(emitter *e, const type *owner);
 // header.c
 // Breaks the long lines written since the last call.
 void emit_settle(emitter *e);
-// Whether the output has passed LIMIT_OUTPUT_BYTES, so that a writer may as well stop.
-bool emit_is_full(const emitter *e);
-// False, with the problem, if it has.
-bool emit_finish(const emitter *e, const char **problem);
 
 // One for each kind. A declaration begins with a blank line.
 void emit_tensor(emitter *e, const type *t, const char *recipe); // a view has a recipe

@@ -2,21 +2,10 @@
 #include "emit/emitter.h"
 
 #include "header/reflow.h"
-#include "support/language_limits.h"
 
 #include <string.h>
 
 #include "header.inc"
-
-bool emit_is_full(const emitter *e) {
-  return e->out->length > LIMIT_OUTPUT_BYTES;
-}
-
-bool emit_finish(const emitter *e, const char **problem) {
-  SHAPE_STATIC_ASSERT(LIMIT_OUTPUT_BYTES == 512 << 20, "the message states the limit");
-  if (emit_is_full(e)) *problem = "the output would pass the limit of 512 MiB";
-  return !emit_is_full(e);
-}
 
 static void write_type(emitter *e, const type *t) {
   if (t->kind == TYPE_TENSOR)

@@ -1,9 +1,11 @@
 add_library(shapec_plan STATIC
   arena.c
   arena_fit.c
+  arena_members.c
   arena_search.c
   arena_skyline.c
   arena_verify.c
   convert.c
+  program.c
 )
-target_link_libraries(shapec_plan PUBLIC shapec_support)
+target_link_libraries(shapec_plan PUBLIC shapec_sema)

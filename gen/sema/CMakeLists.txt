@@ -33,4 +33,4 @@ add_library(shapec_sema STATIC
   view_typed.c
 )
 target_include_directories(shapec_sema PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/reserved)
-target_link_libraries(shapec_sema PUBLIC shapec_grammar shapec_plan)
+target_link_libraries(shapec_sema PUBLIC shapec_grammar)

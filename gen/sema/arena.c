@@ -1,25 +1,13 @@
-// Arenas. The steps give each member a lifetime, the planner gives it an offset, and the plan is
-// verified and held against the limit.
+// Arenas. The steps give each member a life; gen/plan gives it an offset.
 #include "sema/arena.h"
 
-#include "plan/arena.h"
 #include "sema/c_names.h"
 #include "sema/calls.h"
 #include "sema/expression.h"
-#include "sema/fingerprint.h"
 #include "sema/model.h"
 #include "sema/scope.h"
-#include "support/text.h"
 
 #include <shape/detail/algebra.h>
-#include <stdlib.h>
-
-// The arenas of a file share FILE_WORK, in order. However little is left, each may use MEMBER_WORK
-// for each of its members, which is ample for a network.
-#define FILE_WORK (4 * ARENA_MAX_WORK)
-enum { MEMBER_WORK = 20000 };
-
-enum { LISTED_MEMBERS = 50 }; // in the error for a plan over its limit
 
 // How the steps so far have named a member.
 typedef struct usage {
@@ -33,9 +21,8 @@ typedef struct builder {
   const ast_body *body;
   type *result;
   arena *details;
-  usage *usages;         // by member
-  arena_buffer *buffers; // by member
-  map step_names;        // to the token
+  usage *usages;  // by member
+  map step_names; // to the token
 } builder;
 
 typedef enum { ROLE_READ, ROLE_SCRATCH, ROLE_WRITE } role;
@@ -122,77 +109,20 @@ static bool settle_lives(builder *b) {
   return ok;
 }
 
-// `b->result->align` is the declared alignment on entry.
-static bool list_buffers(builder *b) {
+// Settles what the planner is given: each member's alignment, and their size side by side.
+static bool measure_members(builder *b) {
   type *t = b->result;
-  int64_t declared = t->align;
+  b->details->member_align = t->align;
   for (size_t i = 0; i < t->members.count; i++) {
     member *m = &t->members.items[i];
-    if (m->align < declared) m->align = declared;
-    int64_t bytes = shape_checked_round_up(m->bytes, declared), align = bytes ? m->align : 1;
-    if (align > t->align) t->align = align;
-    const arena_life *life = &b->details->lives[i];
-    b->buffers[i] = (arena_buffer){bytes, align, life->first, life->last, 0};
-    b->details->total += bytes;
+    if (m->align < b->details->member_align) m->align = b->details->member_align;
+    if (m->bytes && m->align > t->align) t->align = m->align;
+    b->details->total += shape_checked_round_up(m->bytes, b->details->member_align);
     if (b->details->total >= SHAPE_BYTES_LIMIT)
       return checker_error(b->c, t->id.where, "the members of '%s' come to 2^61 bytes or more",
                            t->id.name);
   }
   return true;
-}
-
-static bool plan_members(builder *b) {
-  type *t = b->result;
-  // Counted by file, so that an arena has the same plan wherever its file is imported.
-  int64_t *spent = &b->c->current->planning_work;
-  int64_t least = MEMBER_WORK * (int64_t)t->members.count, left = FILE_WORK - *spent;
-  arena_plan plan = arena_plan_buffers(b->buffers, t->members.count, left > least ? left : least);
-  *spent += plan.work;
-  if (!arena_verify(b->buffers, t->members.count, plan.bytes))
-    return checker_error(b->c, t->id.where, "the plan for '%s' is unsound: this is a bug in shapec",
-                         t->id.name);
-  for (size_t i = 0; i < t->members.count; i++) t->members.items[i].offset = b->buffers[i].offset;
-  t->bytes = plan.bytes;
-  b->details->lower_bound = plan.lower_bound;
-  b->details->fullest_step = plan.fullest_step;
-  b->details->smallest = plan.smallest;
-  return t->bytes < SHAPE_BYTES_LIMIT || tensor_too_large(b->c, t);
-}
-
-static int compare_sizes(const void *left, const void *right) {
-  const arena_buffer *a = *(const arena_buffer *const *)left;
-  const arena_buffer *b = *(const arena_buffer *const *)right;
-  if (a->bytes != b->bytes) return a->bytes > b->bytes ? -1 : 1;
-  return (a > b) - (a < b);
-}
-
-// The members that live in a step, largest first.
-static const char *list_live_members(builder *b, int step) {
-  LIST(const arena_buffer *) live = {0};
-  for (const arena_buffer *p = b->buffers; p < b->buffers + b->result->members.count; p++)
-    if (p->bytes && p->first <= step && step <= p->last) LIST_PUSH(b->c->memory, live, p);
-  if (live.count) qsort(live.items, live.count, sizeof(const arena_buffer *), compare_sizes);
-
-  text list = {0};
-  for (size_t i = 0; i < live.count && i < LISTED_MEMBERS; i++) {
-    text_separate(&list, ", ");
-    text_format(&list, "'%s' (%lld)", b->result->members.items[live.items[i] - b->buffers].name,
-                (long long)live.items[i]->bytes);
-  }
-  if (live.count > LISTED_MEMBERS) text_format(&list, " and %zu more", live.count - LISTED_MEMBERS);
-  return text_finish(&list, b->c->memory);
-}
-
-static bool check_limit(builder *b, const ast_call *call, int64_t limit) {
-  const type *t = b->result;
-  if (!call || t->bytes <= limit) return true;
-  const identity *step = &b->details->steps.items[b->details->fullest_step];
-  checker_error(b->c, call->where, "arena '%s' needs %lld bytes, %lld over its limit of %lld",
-                t->id.name, (long long)t->bytes, (long long)(t->bytes - limit), (long long)limit);
-  diagnostics_note(b->c->report, step->where, "the fullest step is '%s', with %lld bytes: %s",
-                   step->name, (long long)b->details->lower_bound,
-                   list_live_members(b, b->details->fullest_step));
-  return false;
 }
 
 static bool claim_names(builder *b) {
@@ -213,41 +143,34 @@ static bool claim_names(builder *b) {
   return ok;
 }
 
-static bool read_attributes(builder *b, ast_calls calls, const ast_call **limit_call,
-                            int64_t *limit) {
+static bool read_attributes(builder *b, ast_calls calls) {
   static const char *const names[] = {"align", "limit"};
   const ast_call *found[COUNT_OF(names)];
   if (!calls_sort(b->c, calls, "an arena", names, COUNT_OF(names), found) ||
       (found[0] && !call_alignment(b->c, found[0], &b->result->align)))
     return false;
-  *limit_call = found[1];
   if (!found[1]) return true;
+  b->details->limit_where = found[1]->where;
   const ast_expression *value = call_only_argument(b->c, found[1], "limit(65536)");
-  return value && expression_at_least(b->c, value, 0, "a limit", limit);
+  return value && expression_at_least(b->c, value, 0, "a limit", &b->details->limit);
 }
 
 const type *check_arena(checker *c, identity id, const ast_declaration *written) {
   size_t count = written->body->members.count;
-  if (count > ARENA_MAX_BUFFERS) {
-    checker_error(c, id.where, "an arena has at most %d members", ARENA_MAX_BUFFERS);
+  if (count > LIMIT_ARENA_MEMBERS) {
+    checker_error(c, id.where, "an arena has at most %d members", LIMIT_ARENA_MEMBERS);
     return NULL;
   }
-  builder b = {c,
-               written->body,
-               POOL_NEW(c->memory, type),
-               POOL_NEW(c->memory, arena),
-               .usages = POOL_ARRAY(c->memory, usage, count),
-               .buffers = POOL_ARRAY(c->memory, arena_buffer, count)};
+  builder b = {c, written->body, POOL_NEW(c->memory, type), POOL_NEW(c->memory, arena),
+               .usages = POOL_ARRAY(c->memory, usage, count)};
   b.details->lives = POOL_ARRAY(c->memory, arena_life, count);
   *b.result = (type){TYPE_ARENA, id, .align = 1, .arena = b.details};
 
-  const ast_call *limit_call = NULL;
-  int64_t limit = 0;
-  bool ok = read_attributes(&b, written->calls, &limit_call, &limit);
+  b.details->limit = INT64_MAX;
+  bool ok = read_attributes(&b, written->calls);
   if (!model_add_members(c, b.result, b.body) || !check_steps(&b) || !settle_lives(&b) || !ok ||
-      !claim_names(&b) || !list_buffers(&b) || !plan_members(&b) ||
-      !check_limit(&b, limit_call, limit))
+      !claim_names(&b) || !measure_members(&b))
     return NULL;
-  b.result->fingerprint = fingerprint_type(b.result);
+  LIST_PUSH(c->memory, c->current->result->arenas, b.result);
   return b.result;
 }

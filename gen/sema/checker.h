@@ -28,7 +28,6 @@ typedef struct unit {
   bool lacks_import;        // then an unknown name is probably no error of its own
   const struct unit *outer; // the file that first imported it,
   location imported_at;     // and where
-  int64_t planning_work;    // spent on its arenas so far
 } unit;
 
 typedef struct checker {

@@ -7,7 +7,6 @@
 #include "sema/claims.h"
 #include "sema/convert.h"
 #include "sema/expression.h"
-#include "sema/fingerprint.h"
 #include "sema/imports.h"
 #include "sema/model.h"
 #include "sema/scope.h"
@@ -106,6 +105,7 @@ static void check_declaration(checker *c, const ast_declaration *written) {
   c->declaring = result;
   if (!check_named(c, written, result)) result->kind = DECLARATION_BROKEN;
   c->declaring = NULL;
+  if (result->conversion) LIST_PUSH(c->memory, file->conversions, result->conversion);
   LIST_PUSH(c->memory, file->declarations, result);
 }
 
@@ -117,9 +117,6 @@ static void check_declarations(checker *c, const source *file) {
     if (diagnostics_are_full(c->report) || c->declaration_count > LIMIT_DECLARATIONS) break;
     check_declaration(c, tree.declarations.items[i]);
   }
-  if (c->report->errors == 0)
-    result->guard = pool_format(c->memory, "SHAPE_%s_%016llX", c_names_upper(c, result->prefix),
-                                (unsigned long long)fingerprint_program(result));
 }
 
 static const unit *check_file(checker *c, const source *file, location imported_at) {
@@ -131,8 +128,8 @@ static const unit *check_file(checker *c, const source *file, location imported_
   return opened;
 }
 
-const program *program_check(pool *memory, const source *file, program_options *options,
-                             diagnostics *report) {
+program *program_check(pool *memory, const source *file, program_options *options,
+                       diagnostics *report) {
   checker c = {memory, options, report, .token_budget = LIMIT_TOKENS};
   const unit *root = check_file(&c, file, (location){0});
   if (report->errors == 0) c_names_check_fields(&c);

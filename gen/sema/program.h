@@ -1,4 +1,4 @@
-// The checked program: all that emitters, planners and `pack` see of a .shape file. Every name is
+// The checked program: all that planners, emitters and `pack` see of a .shape file. Every name is
 // resolved and every size is known to be in range. It lives in one pool.
 #ifndef SHAPEC_SEMA_PROGRAM_H
 #define SHAPEC_SEMA_PROGRAM_H
@@ -73,19 +73,24 @@ typedef struct type {
   int depth;                   // of nesting: 1 if all members are tensors
   int64_t leaf_count;          // tensors at any depth; anything past LIMIT_LEAVES is one past it
   unsigned leaf_dtypes;        // bit 1 << dtype for each tensor that is not empty
-  const struct arena *arena;
+  struct arena *arena;
 } type;
 
 typedef struct arena_life {
   int first, last; // steps, both included
 } arena_life;
 
-// What an arena has beyond its members, whose offsets are those of the plan.
+// What an arena has beyond its members.
 typedef struct arena {
   LIST(identity) steps; // `macro` is the step's number
   arena_life *lives;    // by member
+  int64_t member_align; // as declared: each member takes a multiple of it
   int64_t total;        // what the members would take side by side
-  int64_t lower_bound;  // what they take in the fullest step
+  int64_t limit;        // INT64_MAX if there is none
+  location limit_where;
+
+  // The planner sets these, the members' offsets, and the arena's bytes and fingerprint.
+  int64_t lower_bound; // what the members take in the fullest step
   int fullest_step;
   bool smallest; // it is proven that no plan has fewer bytes
 } arena;
@@ -134,13 +139,13 @@ typedef struct declaration {
   int64_t value;    // const
   const type *type; // for a typed view, the existing type
   const view *view;
-  const conversion *conversion;
+  conversion *conversion;
   struct declaration *namesake; // one of the same name in another file
 } declaration;
 
 typedef struct import {
   const char *path; // as written
-  const struct program *file;
+  struct program *file;
 } import;
 
 // An optional name in the header of an imported file, which a declaration of this file also has.
@@ -153,10 +158,14 @@ typedef struct program {
   size_t number; // among the files of this run
   const char *path;
   const char *prefix;
-  const char *guard; // the header's include guard, which names its layouts by their hash
   LIST(import) imports;
   LIST(const declaration *) declarations; // its own, in order
   LIST(const struct program *) visible;   // itself and what it imports, at any depth
+
+  // What the planner completes.
+  LIST(type *) arenas;
+  LIST(conversion *) conversions;
+  const char *guard; // the header's include guard, which names its layouts by their hash
 
   // Only for the file that was asked for, and not for its imports.
   map withheld_names; // optional names that its header leaves out
@@ -175,9 +184,9 @@ typedef struct program_options {
   LIST(definition) definitions;
 } program_options;
 
-// NULL after errors, which go to `report`.
-const program *program_check(pool *memory, const source *file, program_options *options,
-                             diagnostics *report);
+// NULL after errors, which go to `report`. Emitters need program_plan to have run too.
+program *program_check(pool *memory, const source *file, program_options *options,
+                       diagnostics *report);
 
 // A declaration of the file or of its imports, or NULL.
 const declaration *program_find(const program *file, const char *name);

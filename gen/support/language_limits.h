@@ -12,6 +12,7 @@ enum {
   LIMIT_FILES = 1000,
   LIMIT_IMPORT_DEPTH = 100,
   LIMIT_DECLARATIONS = 100000, // members count too
+  LIMIT_ARENA_MEMBERS = 50000,
   LIMIT_VIEW_STEPS = 64,
   LIMIT_MODEL_DEPTH = 64,
   LIMIT_LEAVES = 1000000, // tensors in a model that is listed or packed, or in a blob

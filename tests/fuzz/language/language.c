@@ -1,6 +1,7 @@
 // Any text is checked, and what is accepted is written in every form. test_accepted.py compiles the
 // headers of a corpus.
 #include "emit/emit.h"
+#include "plan/program.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,11 +35,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   const source *input =
       source_from_bytes(&memory, "fuzz.shape", (const char *)data, size, &problem);
   program_options options = {0};
-  diagnostics report = {.stream = fopen("/dev/null", "w")};
-  const program *file = input ? program_check(&memory, input, &options, &report) : NULL;
+  diagnostics report = diagnostics_for_terminal();
+  const program *file = input ? program_compile(&memory, input, &options, &report) : NULL;
   if (input && !file && report.errors == 0) abort();
   if (file) emit_all(file);
-  if (report.stream) fclose(report.stream);
   pool_free(&memory);
   return 0;
 }
