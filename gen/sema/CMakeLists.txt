@@ -23,6 +23,7 @@ add_library(shapec_sema STATIC
   generated_names.c
   imports.c
   leaves.c
+  member.c
   model.c
   program.c
   reserved.c
@@ -31,6 +32,7 @@ add_library(shapec_sema STATIC
   view.c
   view_steps.c
   view_typed.c
+  weight_source.c
 )
 target_include_directories(shapec_sema PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/reserved)
 target_link_libraries(shapec_sema PUBLIC shapec_grammar)

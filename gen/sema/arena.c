@@ -4,8 +4,9 @@
 #include "sema/c_names.h"
 #include "sema/calls.h"
 #include "sema/expression.h"
-#include "sema/model.h"
+#include "sema/member.h"
 #include "sema/scope.h"
+#include "sema/tensor.h"
 
 #include <shape/detail/algebra.h>
 
@@ -24,6 +25,17 @@ typedef struct builder {
   usage *usages;  // by member
   map step_names; // to the token
 } builder;
+
+static bool check_member(checker *c, type *owner, member *m, const ast_member *written) {
+  static const char *const names[] = {TENSOR_ATTRIBUTE_NAMES, "keep"};
+  const ast_call *found[COUNT_OF(names)];
+  if (!calls_sort(c, written->type->calls, "a member of an arena", names, COUNT_OF(names), found) ||
+      !member_check_storage(c, owner, m, written, found))
+    return false;
+  const ast_call *keep = found[TENSOR_ATTRIBUTE_COUNT];
+  m->keep = keep != NULL;
+  return !keep || keep->arguments.count == 0 || call_misused(c, keep->where, "keep()");
+}
 
 typedef enum { ROLE_READ, ROLE_SCRATCH, ROLE_WRITE } role;
 
@@ -168,8 +180,8 @@ const type *check_arena(checker *c, identity id, const ast_declaration *written)
 
   b.details->limit = INT64_MAX;
   bool ok = read_attributes(&b, written->calls);
-  if (!model_add_members(c, b.result, b.body) || !check_steps(&b) || !settle_lives(&b) || !ok ||
-      !claim_names(&b) || !measure_members(&b))
+  if (!members_add(c, b.result, b.body, check_member) || !check_steps(&b) || !settle_lives(&b) ||
+      !ok || !claim_names(&b) || !measure_members(&b))
     return NULL;
   LIST_PUSH(c->memory, c->current->result->arenas, b.result);
   return b.result;

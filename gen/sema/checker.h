@@ -7,6 +7,7 @@
 //   file                           a file's declarations, in order
 //   arena
 //   model, view, convert           one kind of declaration each
+//   member, weight_source
 //   tensor
 //   arrange
 //   calls, axes
@@ -36,6 +37,7 @@ typedef struct checker {
   diagnostics *report;
   unit *current;
   const declaration *declaring; // in scope, but not yet complete
+  const type *unfinished;       // its members so far, if it has members
   LIST(unit *) units;
   map units_by_file;
   map declarations; // by name; the chain of namesakes holds the rest

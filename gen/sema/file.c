@@ -105,6 +105,7 @@ static void check_declaration(checker *c, const ast_declaration *written) {
   c->declaring = result;
   if (!check_named(c, written, result)) result->kind = DECLARATION_BROKEN;
   c->declaring = NULL;
+  c->unfinished = NULL;
   if (result->conversion) LIST_PUSH(c->memory, file->conversions, result->conversion);
   LIST_PUSH(c->memory, file->declarations, result);
 }

@@ -33,18 +33,32 @@ typedef struct field {
   bool is_stride;
 } field;
 
+// from(4, 12): the shape that weight files have. Its count is the member's.
+typedef struct file_shape {
+  int rank;
+  int64_t extent[SHAPE_MAX_RANK];
+} file_shape;
+
 typedef struct member {
   const char *name;
   const char *c_name; // its field in the struct; in an arena, its function
-  const char *key;    // its name in weight files
   const char *doc;
   location where;
   const struct type *type; // of one element
   bool is_inline;          // the type was declared with it
   bool is_array;
-  bool keep;     // in an arena
-  int64_t count; // 1 unless it is an array
+  bool is_broken; // never in a program: it keeps one error from causing others
+  int64_t count;  // 1 unless it is an array
   int64_t offset, bytes, align;
+
+  // In a model.
+  const char *key;               // its name in weight files: the first written
+  LIST(const char *) other_keys; // to try in order if the files lack that one
+  const file_shape *from;        // NULL if the files have the member's own shape
+  const char *raw;               // the format that the files must have, or NULL
+
+  // In an arena.
+  bool keep;
 } member;
 
 typedef enum { TYPE_TENSOR, TYPE_VIEW, TYPE_MODEL, TYPE_BLOB, TYPE_ARENA } type_kind;
@@ -72,6 +86,7 @@ typedef struct type {
   map member_names;            // to the member
   int depth;                   // of nesting: 1 if all members are tensors
   int64_t leaf_count;          // tensors at any depth; anything past LIMIT_LEAVES is one past it
+  size_t other_keys;           // the most that one of those tensors has beyond its first
   unsigned leaf_dtypes;        // bit 1 << dtype for each tensor that is not empty
   struct arena *arena;
 } type;

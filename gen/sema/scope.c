@@ -79,16 +79,51 @@ const member *scope_member(checker *c, const type *owner, const token *name) {
   return NULL;
 }
 
-const type *scope_type(checker *c, ast_names path) {
-  const declaration *root = scope_find(c, path.items[0]);
-  if (!root) return NULL;
-  if (!root->type) {
-    checker_error(c, path.items[0]->where, "'%s' is a %s, not a type", root->id.name,
-                  root->kind == DECLARATION_CONST ? "constant" : "conversion");
-    diagnostics_note(c->report, root->id.where, "it is declared here");
+const member *scope_member_above(checker *c, const token *name) {
+  const type *owner = c->unfinished;
+  const member *found = map_get(&owner->member_names, name->text);
+  const member *current = &owner->members.items[owner->members.count - 1];
+  if (found && found != current) return found->is_broken ? NULL : found;
+  spelling search = {.word = name->text};
+  for (const member *m = owner->members.items; m < current && !diagnostics_are_full(c->report); m++)
+    spelling_consider(&search, m->name);
+  checker_error(c, name->where, "%s '%s' has no member '%s' above this one%s",
+                type_kind_name(owner), owner->id.name, name->text, checker_hint(c, &search));
+  return NULL;
+}
+
+bool scope_names_sibling(const checker *c, ast_names path) {
+  return c->unfinished && path.count > 1 && strcmp(path.items[0]->text, c->declaring->id.name) == 0;
+}
+
+static const type *sibling_type(checker *c, const token *name) {
+  const member *found = scope_member_above(c, name);
+  if (found && !found->type)
+    checker_error(c, name->where, "'%s' is a number, not a type", name->text);
+  return found ? found->type : NULL;
+}
+
+static const char *kind_name(const declaration *d) {
+  switch (d->kind) {
+  case DECLARATION_CONST: return "constant";
+  case DECLARATION_CONVERT: return "conversion";
+  default: return "kernel";
   }
-  const type *found = root->type;
-  for (size_t i = 1; found && i < path.count; i++) {
+}
+
+static const type *declared_type(checker *c, const token *name) {
+  const declaration *found = scope_find(c, name);
+  if (found && !found->type) {
+    checker_error(c, name->where, "'%s' is a %s, not a type", found->id.name, kind_name(found));
+    diagnostics_note(c->report, found->id.where, "it is declared here");
+  }
+  return found ? found->type : NULL;
+}
+
+const type *scope_type(checker *c, ast_names path) {
+  bool is_sibling = scope_names_sibling(c, path);
+  const type *found = is_sibling ? sibling_type(c, path.items[1]) : declared_type(c, path.items[0]);
+  for (size_t i = is_sibling ? 2 : 1; found && i < path.count; i++) {
     const member *inner = scope_member(c, found, path.items[i]);
     found = inner ? inner->type : NULL;
   }

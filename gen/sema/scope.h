@@ -10,6 +10,10 @@ const declaration *scope_find(checker *c, const token *name);
 const type *scope_type(checker *c, ast_names path);
 const type *scope_tensor(checker *c, ast_names path); // or a view
 const member *scope_member(checker *c, const type *owner, const token *name);
+// Whether the path begins with the declaration whose members are being checked: `i420.u`.
+bool scope_names_sibling(const checker *c, ast_names path);
+// A member of that declaration, above the one that is being checked.
+const member *scope_member_above(checker *c, const token *name);
 int scope_axis(checker *c, const axis *axes, int rank, const token *name); // -1 after an error
 
 #endif

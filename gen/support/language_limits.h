@@ -14,6 +14,7 @@ enum {
   LIMIT_DECLARATIONS = 100000, // members count too
   LIMIT_ARENA_MEMBERS = 50000,
   LIMIT_VIEW_STEPS = 64,
+  LIMIT_KEYS = 256, // the keys under which one tensor is looked for
   LIMIT_MODEL_DEPTH = 64,
   LIMIT_LEAVES = 1000000, // tensors in a model that is listed or packed, or in a blob
   LIMIT_ALIGN = 1 << 28,
