@@ -1,5 +1,6 @@
 set(SHAPEC_TEST_DATA "" CACHE PATH "Real models with reference answers; without it their tests skip")
 option(SHAPEC_TEST_ALL "Also test the cross targets" OFF)
+option(SHAPEC_TEST_STRICT "Fail a skipped test, unless the processor lacks its instructions" OFF)
 option(SHAPEC_BUILD_BENCHMARKS "Add the bench_* targets" OFF)
 
 enable_language(CXX)
@@ -15,7 +16,11 @@ function(shapec_unit_test name)
   target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(test_${name} PRIVATE shapec::runtime PkgConfig::cmocka ${arg_LIBRARIES})
   add_test(NAME ${name} COMMAND test_${name})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+  if(SHAPEC_TEST_STRICT)
+    set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
+  else()
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+  endif()
 endfunction()
 
 # shapec_script_test(<name> <script.py> [<argument>...]): a Python unittest script, which finds the
@@ -25,6 +30,7 @@ function(shapec_script_test name script)
   set(environment
     PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support
     SHAPEC_BUILD_DIR=${PROJECT_BINARY_DIR}
+    SHAPEC_TEST_STRICT=$<BOOL:${SHAPEC_TEST_STRICT}>
     SHAPEC_TEST_DATA=${SHAPEC_TEST_DATA})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
 endfunction()

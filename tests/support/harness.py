@@ -15,6 +15,10 @@ INCLUDE = ROOT / "runtime" / "include"
 DATA = Path(os.environ["SHAPEC_TEST_DATA"]) if os.environ.get("SHAPEC_TEST_DATA") else None
 SEED = int(os.environ.get("SHAPEC_SEED") or 1)
 
+# In strict mode a skipped test fails, unless the reason for it begins with LACKS.
+STRICT = os.environ.get("SHAPEC_TEST_STRICT") == "1"
+LACKS = "the processor lacks"
+
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", "-Wcast-qual", "-Wundef",
             "-Werror"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
@@ -80,6 +84,9 @@ class Case(unittest.TestCase):
 def main():
     """Runs the script's tests. Exits with CTest's skip status if every one was skipped."""
     result = unittest.main(exit=False).result
-    if not result.wasSuccessful():
+    unexcused = [(test, reason) for test, reason in result.skipped if not reason.startswith(LACKS)]
+    for test, reason in unexcused if STRICT else []:
+        print(f"FAIL: {test} was skipped in strict mode: {reason}", file=sys.stderr)
+    if not result.wasSuccessful() or (STRICT and unexcused):
         sys.exit(1)
     sys.exit(77 if len(result.skipped) >= result.testsRun else 0)
