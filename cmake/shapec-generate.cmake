@@ -62,7 +62,7 @@ function(_shapec_add_headers target base)
     _shapec_mirrored(folder ${target} ${folder})
     add_custom_command(OUTPUT ${header}
       COMMAND ${CMAKE_COMMAND} -E make_directory ${folder} "${include_dirs}"
-      COMMAND shapec::shapec ${file} -o ${header} --depfile ${header}.d --shared-defines "${flags}"
+      COMMAND shapec::shapec ${file} -o ${header} --depfile ${header}.d --for-cmake "${flags}"
       ${forget}
       DEPENDS ${file} shapec::shapec
       DEPFILE ${header}.d

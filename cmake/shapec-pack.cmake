@@ -46,7 +46,7 @@ function(_shapec_add_packed target headers shape model weights)
   add_custom_command(OUTPUT ${source}
     COMMAND ${CMAKE_COMMAND} -E make_directory ${folder}
     COMMAND shapec::shapec pack ${shape} ${model} ${weights} -o ${source} --depfile ${source}.d
-      --shared-defines "${flags}"
+      --for-cmake "${flags}"
     ${forget}
     DEPENDS ${shape} ${weights} shapec::shapec
     DEPFILE ${source}.d

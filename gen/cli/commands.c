@@ -22,7 +22,7 @@ static const program *load_file(options *given, pool *memory, const char *path) 
 // A -D that replaces nothing is most likely misspelt, and the build would go on with wrong sizes.
 static bool check_definitions(const options *given, const program *file) {
   diagnostics report = diagnostics_for_terminal();
-  for (size_t i = 0; i < given->program.definitions.count && !given->shared_defines; i++) {
+  for (size_t i = 0; i < given->program.definitions.count && !given->for_cmake; i++) {
     const definition *unused = &given->program.definitions.items[i];
     if (unused->used) continue;
     spelling search = {.word = unused->name};
@@ -61,7 +61,8 @@ bool command_write_depfile(const options *given, path_list inputs) {
   if (!given->depfile) return true;
   text out = {0};
   const char *problem;
-  bool ok = emit_depfile(&out, given->output, inputs, &problem)
+  depfile_reader reader = given->for_cmake ? DEPFILE_FOR_CMAKE : DEPFILE_FOR_MAKE;
+  bool ok = emit_depfile(&out, reader, given->output, inputs, &problem)
                 ? output_write(given->depfile, out.bytes, out.length)
                 : fail(given->depfile, problem);
   text_free(&out);

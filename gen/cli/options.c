@@ -41,6 +41,7 @@ static const struct option long_options[] = {{"depfile", required_argument, NULL
                                              {"svg", no_argument, NULL, 's'},
                                              {"raw", no_argument, NULL, 'r'},
                                              {"shared-defines", no_argument, NULL, 'S'},
+                                             {"for-cmake", no_argument, NULL, 'S'},
                                              {"help", no_argument, NULL, 'h'},
                                              {"version", no_argument, NULL, 'V'},
                                              {NULL, 0, NULL, 0}};
@@ -89,7 +90,7 @@ static bool take_option(options *given, pool *memory, int letter, const char *wo
   case 'j': return given->json = true;
   case 's': return given->svg = true;
   case 'r': return given->raw = true;
-  case 'S': return given->shared_defines = true;
+  case 'S': return given->for_cmake = true;
   case ':': return misuse("%s needs a value", word);
   default: return misuse("unknown option '%s'", word);
   }
@@ -126,7 +127,7 @@ static bool check_combination(const options *given, const char *const *words) {
   if (given->depfile && !given->output) return misuse("--depfile needs -o FILE");
   if (output_would_replace(given->depfile, given->output))
     return misuse("--depfile and -o name the same file");
-  if (given->action >= COMMAND_PACK && !given->output)
+  if (given->action >= COMMAND_PACK && !words['o'])
     return misuse("'shapec %s' needs -o FILE", name);
   return true;
 }

@@ -22,7 +22,7 @@ typedef struct options {
   LIST(const char *) operands;
   const char *output, *depfile; // NULL if not given
   bool json, svg, raw;
-  bool shared_defines; // a -D may be meant for another file
+  bool for_cmake; // a -D may be meant for another file, and CMake will read the depfile
   program_options program;
 } options;
 

@@ -64,7 +64,7 @@ static bool record_inputs(const options *given, pool *memory, const program *fil
 
 // C source has no header anyway, so --raw does not change it.
 static pack_form choose_form(const options *given) {
-  const char *extension = strrchr(given->output, '.');
+  const char *extension = given->output ? strrchr(given->output, '.') : NULL;
   if (extension && strcmp(extension, ".c") == 0) return PACK_SOURCE;
   return given->raw ? PACK_RAW : PACK_IMAGE;
 }

@@ -17,7 +17,11 @@ typedef struct path_list {
   size_t count;
 } path_list;
 
+// Make needs a colon in a path escaped, and CMake 3.25 takes that escape for a folder.
+typedef enum { DEPFILE_FOR_MAKE, DEPFILE_FOR_CMAKE } depfile_reader;
+
 // A rule in Make's syntax: `target` depends on the inputs, of which all but the first may vanish.
-bool emit_depfile(text *out, const char *target, path_list inputs, const char **problem);
+bool emit_depfile(text *out, depfile_reader reader, const char *target, path_list inputs,
+                  const char **problem);
 
 #endif

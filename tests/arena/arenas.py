@@ -1,7 +1,6 @@
 """Arenas written from lists of lifetimes, for the scripts beside this one."""
 
 import json
-import random
 
 import harness
 
@@ -21,7 +20,7 @@ def source_of(members, attributes=""):
 
 def random_members(seed, count, steps, longest):
     """Vectors of mixed element types and alignments, most of them no multiple of 8 bytes."""
-    chance = random.Random(seed)
+    chance = harness.seeded(seed)
     members = []
     for i in range(count):
         dtype = chance.choice(["u8", "u8", "i16", "f32", "i32", "f64"])

@@ -88,7 +88,7 @@ static void empty_buffers_take_no_room(void **state) {
 
 static void random_plans_are_sound_and_no_worse_than_greedy(void **state) {
   (void)state;
-  uint64_t seed = 1;
+  uint64_t seed = random_seed(1);
   arena_buffer buffers[120];
   for (int round = 0; round < 600; round++) {
     size_t count = (size_t)random_between(&seed, 1, COUNT_OF(buffers));
@@ -101,7 +101,7 @@ static void random_plans_are_sound_and_no_worse_than_greedy(void **state) {
 
 static void small_plans_equal_exhaustive_search(void **state) {
   (void)state;
-  uint64_t seed = 2;
+  uint64_t seed = random_seed(2);
   int above_bound = 0, proven = 0;
   arena_buffer buffers[9];
   for (int round = 0; round < 4000; round++) {
@@ -121,7 +121,7 @@ static void small_plans_equal_exhaustive_search(void **state) {
 // A search that pruned or jumped back too far would declare one of these impossible.
 static void tilings_are_put_together_again(void **state) {
   (void)state;
-  uint64_t seed = 3;
+  uint64_t seed = random_seed(3);
   int beyond_greedy = 0;
   arena_buffer buffers[60];
   for (int round = 0; round < 400; round++) {
@@ -137,7 +137,7 @@ static void tilings_are_put_together_again(void **state) {
 
 static void the_largest_sizes_do_not_overflow(void **state) {
   (void)state;
-  uint64_t seed = 4;
+  uint64_t seed = random_seed(4);
   arena_buffer buffers[30];
   for (int round = 0; round < 50; round++) {
     problem_tiled(buffers, COUNT_OF(buffers), 1000, &seed);
@@ -151,7 +151,7 @@ static void the_largest_sizes_do_not_overflow(void **state) {
 
 static void work_is_bounded_and_repeats_exactly(void **state) {
   (void)state;
-  uint64_t seed = 5;
+  uint64_t seed = random_seed(5);
   static arena_buffer buffers[1000], again[1000];
   problem_random(buffers, COUNT_OF(buffers), (problem_kind){500, 150, 5000, 0, 4}, &seed);
   memcpy(again, buffers, sizeof again);
@@ -164,7 +164,7 @@ static void work_is_bounded_and_repeats_exactly(void **state) {
 
 static void verifier_agrees_with_comparing_every_pair(void **state) {
   (void)state;
-  uint64_t seed = 6;
+  uint64_t seed = random_seed(6);
   int refused = 0, rounds = 3000;
   arena_buffer buffers[12];
   for (int round = 0; round < rounds; round++) {

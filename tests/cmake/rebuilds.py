@@ -57,6 +57,18 @@ class Rebuilds(projects.Project):
         self.assert_builds("9\n")
         self.assert_idle()
 
+    def test_a_colon_in_the_path_of_an_import(self):
+        if "Ninja" not in self.generator:
+            return  # CMake's own Makefiles cannot hold such a path
+        self.lay_out("shapec_generate(shapes net.shape IMPORT_DIRS v1:2)\n"
+                     "add_custom_target(headers ALL)\nadd_dependencies(headers shapes_shapec)",
+                     {"net.shape": 'import "sizes.shape";', "v1:2/sizes.shape": "const N = 3;"})
+        self.assertEqual(self.steps(), ["net.shape.h"])
+        self.assert_idle()
+        self.edit("v1:2/sizes.shape", "const N = 4;")
+        self.assertEqual(self.steps(), ["net.shape.h"])
+        self.assert_idle()
+
     def test_failed_run(self):
         self.lay_out(projects.APP)
         self.assert_builds()

@@ -83,13 +83,13 @@ class Command(harness.Case):
                          [("skipped.x[1]", f"{key}.1", 3), ("named.x[0]", f"named.{key}.0", 6)])
 
     def test_make_reads_the_depfile_whatever_the_paths(self):
-        self.write("a b/c#$d.shape", "const K = 1;")
-        self.write("m.shape", 'import "a b/c#$d.shape";')
+        self.write("a b/c#$:d.shape", "const K = 1;")
+        self.write("m.shape", 'import "a b/c#$:d.shape";')
         self.shapec("m.shape", "-o", "m.h", "--depfile", "m.d")
         self.assertNotIn(":\n", (self.dir / "m.d").read_text())  # CMake 3.21 and 3.22 refuse that
         self.write("Makefile", "m.h:\n\t@true\ninclude m.d\n")
         self.command("make", "-q")
-        os.utime(self.dir / "a b/c#$d.shape", (2**31, 2**31))
+        os.utime(self.dir / "a b/c#$:d.shape", (2**31, 2**31))
         self.command("make", "-q", status=1)
 
     def test_a_header_is_the_same_from_any_place(self):

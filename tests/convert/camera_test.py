@@ -4,7 +4,7 @@ import harness
 import numpy
 
 CAMERA = harness.BUILD / "examples" / "camera" / "camera"
-PIXELS = numpy.random.default_rng(1).integers(0, 256, (240, 301, 3), dtype=numpy.uint8)
+PIXELS = numpy.random.default_rng(harness.SEED).integers(0, 256, (240, 301, 3), dtype=numpy.uint8)
 IMAGE = b"P6 # a comment\n301 240\n255\n" + PIXELS.tobytes()
 
 

@@ -16,7 +16,7 @@ class Build(harness.Case):
             self.skipTest(f"needs {compiler}")
         self.command(compiler, "-std=c11", *harness.WARNINGS, *flags, "-I", harness.INCLUDE, "-I",
                      RUNTIME, "-I", harness.ROOT / "tests", *SOURCES, "-lm", "-o", "copies")
-        printed = self.command(*runner, "./copies", count, 2).stdout
+        printed = self.command(*runner, "./copies", count).stdout
         self.assertRegex(printed, "^0 failures")
         return printed
 

@@ -1,7 +1,7 @@
 """Generated conversions against the reference, with each compiler and vector width.
 
 Every kernel is tried in each build, along with random conversions of that build's own.
-SHAPEC_TEST_SEED draws others, and SHAPEC_TEST_COUNT more of them.
+SHAPEC_SEED draws others, and SHAPEC_TEST_COUNT more of them.
 """
 
 import json
@@ -12,7 +12,7 @@ from pathlib import Path
 import harness
 import programs
 
-SEED = os.environ.get("SHAPEC_TEST_SEED", "1")
+SEED = str(harness.SEED)
 COUNT = int(os.environ.get("SHAPEC_TEST_COUNT", "6"))
 CPU = Path("/proc/cpuinfo").read_text().split() if Path("/proc/cpuinfo").exists() else []
 
@@ -20,8 +20,10 @@ CPU = Path("/proc/cpuinfo").read_text().split() if Path("/proc/cpuinfo").exists(
 class Build(harness.Case):
     def check(self, compiler, *flags, runner=(), dtypes=programs.DTYPES, needs=None, every=3,
               chosen=programs.KERNELS):
-        if not shutil.which(compiler) or (needs and needs not in CPU):
-            self.skipTest(f"needs {compiler} and {needs or 'nothing else'}")
+        if not shutil.which(compiler):
+            self.skipTest(f"needs {compiler}")
+        if needs and needs not in CPU:
+            self.skipTest(f"{harness.LACKS} {needs}")
         seed = SEED + self.id().split(".")[-1]
         conversions = chosen + list(programs.random_conversions(seed, COUNT, dtypes))
         self.generate("t", programs.shape_source(conversions))

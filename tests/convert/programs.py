@@ -137,7 +137,7 @@ static void in_threads(part_function *function, void *dst, const void *src) {
 
 int main(void) {
   trial t;
-  uint64_t seed = 1;
+  uint64_t seed = random_seed(1);
   int passed = 0;
 TRIALS
   printf("%d passed\\n", passed);

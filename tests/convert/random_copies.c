@@ -1,7 +1,7 @@
 // shape_copy on seeded random layouts and on every pair of element types, at each vector width that
 // the machine has, whole and in shares. It needs only the C library, so it also runs under qemu.
 //
-//   random_copies [COUNT [SEED]]
+//   random_copies [COUNT]
 #include "copy/copy.h"
 #include "support/random.h"
 #include "trial.h"
@@ -84,7 +84,7 @@ int main(int argc, char **argv) {
   static const shape_dtype common[] = {SHAPE_U8,  SHAPE_U8,  SHAPE_F16,
                                        SHAPE_F32, SHAPE_F32, SHAPE_F64};
   long count = argc > 1 ? strtol(argv[1], NULL, 10) : 1000;
-  uint64_t seed = argc > 2 ? strtoull(argv[2], NULL, 10) : 1;
+  uint64_t seed = random_seed(1);
   int failures = 0;
   trial t = {0};
   for (int pair = 0; pair < 13 * 13; pair++) {

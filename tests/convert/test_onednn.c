@@ -61,7 +61,7 @@ static bool compare(const shape_dtype *pair, int to, int from, uint64_t *seed) {
 }
 
 static void every_pair_of_layouts_agrees(void **state) {
-  uint64_t seed = 1;
+  uint64_t seed = random_seed(1);
   int compared = 0;
   (void)state;
   for (int i = 0; i < 3 * LAYOUTS * LAYOUTS; i++)

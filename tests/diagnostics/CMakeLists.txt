@@ -1,2 +1,3 @@
 shapec_script_test(diagnostics test_diagnostics.py)
 shapec_script_test(diagnostics_limits test_limits.py)
+shapec_script_test(diagnostics_syntax test_syntax.py)

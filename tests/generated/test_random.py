@@ -18,7 +18,7 @@ import harness
 from layouts import Tensor, View, is_evenly_spaced, listed
 
 HERE = Path(__file__).parent
-SEED = int(os.environ.get("SHAPEC_SEED", "1"))
+SEED = harness.SEED
 CROSS_CC = shlex.split(os.environ.get("SHAPEC_CROSS_CC", ""))
 native = unittest.skipIf(CROSS_CC, "testing another target")
 

@@ -7,7 +7,8 @@ import struct
 
 import numpy as np
 
-from harness import DATA, INCLUDE, LIBSHAPE, ROOT, SANITIZERS, WARNINGS, Case, main, needs_data
+from harness import (DATA, INCLUDE, LIBSHAPE, ROOT, SANITIZERS, SEED, WARNINGS, Case, main,
+                     needs_data)
 
 EXAMPLE = ROOT / "examples" / "llama"
 FIELDS = ["DIM", "HIDDEN", "LAYERS", "HEADS", "KV_HEADS", "VOCABULARY", "CONTEXT"]
@@ -34,7 +35,7 @@ def random_weights(sizes):
               "w3": (layers, hidden, dim), "norm": (dim,), "unused": (context, dim // heads)}
     if not sizes["SHARED_CLASSIFIER"]:
         shapes["classifier"] = (tokens, dim)
-    random = np.random.default_rng(2)
+    random = np.random.default_rng([SEED, 2])
     return {name: random.normal(0, 1 if "norm" in name else 0.3, shape).astype("<f4")
             for name, shape in shapes.items()}
 

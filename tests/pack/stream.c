@@ -67,7 +67,7 @@ static void check_stream(const shape_layout *from, const shape_layout *to, int w
 
 static void any_window_gives_the_same_bytes(void **state) {
   (void)state;
-  uint64_t seed = 1;
+  uint64_t seed = random_seed(1);
   for (int round = 0; round < ROUNDS; round++) {
     int rank = random_between(&seed, 0, MOST_RANK), source_blocks = round % 2 * 3;
     int64_t extents[MOST_RANK];

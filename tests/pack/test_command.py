@@ -2,7 +2,6 @@
 
 import os
 import pty
-import random
 import resource
 import subprocess
 
@@ -39,7 +38,7 @@ def random_member(rng):
 
 class Pack(PackCase):
     def test_random_models_match_numpy_and_survive_unpack(self):
-        rng = random.Random(1)
+        rng = harness.seeded(1)
         for padding in range(8):
             members = {f"t{i}": random_member(rng) for i in range(40)}
             self.weights({key: m[1] for key, m in members.items()}, padding=padding)

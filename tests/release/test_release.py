@@ -73,7 +73,8 @@ class Release(harness.Case):
         self.shapec("unpack", "old.shape", "weights", "old.image", "-o", "back.safetensors")
         for weights in "weights.safetensors", "back.safetensors":
             for name, flags in ("old.image", []), ("old.raw", ["--raw"]):
-                self.shapec("pack", "old.shape", "weights", weights, "-DSIDE=4", *flags, "-o", "new")
+                self.shapec("pack", "old.shape", "weights", weights, "-DSIDE=4", *flags,
+                            "-o", "new")
                 self.assertEqual((self.dir / "new").read_bytes(), (OLD / name).read_bytes())
 
     def test_import_keeps_its_names_and_the_layout_of_its_weights(self):
@@ -82,7 +83,8 @@ class Release(harness.Case):
         for old in recorded:
             with self.subTest(old.stem):
                 self.shapec("import", old.with_suffix(""), "-o", "net.shape")
-                today, models = self.shapec("net.shape").stdout, self.describe("net.shape")["models"]
+                today = self.shapec("net.shape").stdout
+                models = self.describe("net.shape")["models"]
                 shutil.copy(old, self.dir / "net.shape")
                 promised = interface.names_in_header(self.shapec("net.shape").stdout, "net")
                 self.assertEqual(promised - interface.names_in_header(today, "net"), set())

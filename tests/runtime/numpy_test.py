@@ -4,7 +4,6 @@ import ctypes
 import errno
 import io
 import os
-import random
 import resource
 import signal
 import stat
@@ -85,7 +84,7 @@ class Case(harness.Case):
 
 class DLPack(Case):
     def test_imported_views_have_numpys_elements(self):
-        rng, value = random.Random(1), c_double()
+        rng, value = harness.seeded(1), c_double()
         for dtype in NUMBERS * 20:
             array = random_view(rng, dtype)
             tensor = self.imported(array)
@@ -94,7 +93,7 @@ class DLPack(Case):
                 self.assertEqual((status, value.value), (OK, array[indices]))
 
     def test_a_round_trip_copies_nothing(self):
-        rng = random.Random(2)
+        rng = harness.seeded(2)
         for dtype in NUMBERS * 20:
             array = random_view(rng, dtype)
             export = Export(self.imported(array))
@@ -147,7 +146,7 @@ class Npy(Case):
         return np.load(self.dir / "a.npy")
 
     def test_views_of_every_type(self):
-        rng = random.Random(3)
+        rng = harness.seeded(3)
         for dtype in NUMBERS * 10:
             array = random_view(rng, dtype)
             self.assert_same(self.saved(self.imported(array)), array)

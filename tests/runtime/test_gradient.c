@@ -13,7 +13,7 @@ static net_labels labels;
 
 static int make_batch(__attribute__((unused)) void **state) {
   static uint8_t pixels[BATCH * NET_PICTURE_BYTES], truths[BATCH] = {7, 0, 3};
-  uint64_t seed = 5;
+  uint64_t seed = random_seed(5);
   for (size_t i = 0; i < sizeof pixels; i++) pixels[i] = (uint8_t)random_next(&seed);
   // Pictures have blank margins, where all of a pooled square is equal.
   memset(pixels, 0, NET_PICTURE_BYTES / 2);

@@ -35,7 +35,7 @@ TEST(bad_counts_are_told_apart) {
 }
 
 TEST(products_are_exact_up_to_the_last_that_fits) {
-  uint64_t seed = 1;
+  uint64_t seed = random_seed(1);
   for (int i = 0; i < 20000; i++) {
     int64_t a = (int64_t)(random_next(&seed) >> random_between(&seed, 1, 63)) | 2;
     int64_t b = INT64_MAX / a;
@@ -85,7 +85,7 @@ TEST(a_fault_passes_through_signed_arithmetic) {
 }
 
 TEST(division_agrees_with_the_compilers) {
-  uint64_t seed = 4;
+  uint64_t seed = random_seed(4);
   for (int i = 0; i < 20000; i++) {
     int64_t value = (int64_t)(random_next(&seed) >> random_between(&seed, 1, 63)), rest;
     int64_t divisor = (int64_t)(random_next(&seed) >> random_between(&seed, 2, 63)) + 1;
@@ -220,7 +220,7 @@ TEST(bad_layouts_are_refused) {
 }
 
 TEST(overlap_agrees_with_marking_every_element) {
-  uint64_t seed = 2;
+  uint64_t seed = random_seed(2);
   for (int round = 0; round < 5000; round++) {
     int rank = random_between(&seed, 1, 4);
     int64_t extents[4], strides[4], indices[4] = {0};

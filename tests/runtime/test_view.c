@@ -192,7 +192,7 @@ static void assert_measures(const table *t, const shape_tensor *tensor) {
 
 TEST(random_views_have_the_elements_of_their_tables) {
   static table expected, found;
-  uint64_t seed = 3;
+  uint64_t seed = random_seed(3);
   for (int round = 0; round < 3000; round++) {
     shape_tensor tensor = random_tensor(&seed);
     tabulate(&expected, &tensor);

@@ -30,7 +30,7 @@ class Train(harness.Case):
         """A data set whose label is the row that is bright."""
         super().setUp()
         self.labels = np.arange(203) % 10
-        self.pictures = np.random.default_rng(1).integers(0, 60, (203, 28, 28))
+        self.pictures = np.random.default_rng([harness.SEED, 1]).integers(0, 60, (203, 28, 28))
         self.pictures[np.arange(203), 4 + 2 * self.labels] = 255
         for name in "train", "t10k":
             self.write(f"{name}-images-idx3-ubyte.gz", gzip.compress(idx(self.pictures)))

@@ -1,6 +1,7 @@
 """What the test scripts share: where the build is, and how to run shapec and a C compiler."""
 
 import os
+import random
 import subprocess
 import sys
 import tempfile
@@ -24,6 +25,11 @@ WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", "-Wcas
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
 needs_data = unittest.skipUnless(DATA, "SHAPEC_TEST_DATA is not set")
+
+
+def seeded(stream):
+    """Random numbers that follow SHAPEC_SEED. `stream` tells a script's uses of them apart."""
+    return random.Random(stream + (SEED - 1 << 32))
 
 
 class Case(unittest.TestCase):

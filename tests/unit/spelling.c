@@ -23,7 +23,7 @@ static size_t distance(const char *a, const char *b, size_t budget) {
 
 static void random_words_are_offered_exactly_when_close(void **state) {
   (void)state;
-  uint64_t seed = 1;
+  uint64_t seed = random_seed(1);
   int offered = 0;
   for (int round = 0; round < 20000; round++) {
     char words[2][12] = {{0}};

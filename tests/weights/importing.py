@@ -1,13 +1,12 @@
 """What the tests of the readers share: a weight file goes through import, describe and pack."""
 
 import json
-import random
 
 import harness
 
 
 def noise(size, seed=0):
-    return random.Random(seed + size).randbytes(size)
+    return harness.seeded(seed + size).randbytes(size)
 
 
 class ImportCase(harness.Case):

@@ -1,6 +1,5 @@
 """What import makes of keys: models, arrays, and names that compile."""
 
-import random
 import re
 
 import harness
@@ -85,7 +84,7 @@ model weights {
     def test_random_names_of_weights_and_values(self):
         words = ("a A b 0 1 int at const tensor weights activations member step dim stride i wrap "
                  "bytes data enter from image count").split()
-        generator = random.Random(6)
+        generator = harness.seeded(6)
 
         def names(count, joints):
             return list(dict.fromkeys(

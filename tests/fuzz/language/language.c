@@ -2,6 +2,7 @@
 // headers of a corpus.
 #include "emit/emit.h"
 #include "plan/program.h"
+#include "support/printer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,6 +28,13 @@ static void emit_all(const program *file) {
   }
 }
 
+static void format_and_drop(void *context, const diagnostic *record) {
+  (void)context;
+  text out = {0};
+  printer_format(&out, record, false);
+  text_free(&out);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (mentions_import(data, size)) return 0;
@@ -35,7 +43,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   const source *input =
       source_from_bytes(&memory, "fuzz.shape", (const char *)data, size, &problem);
   program_options options = {0};
-  diagnostics report = diagnostics_for_terminal();
+  diagnostics report = {.receive = format_and_drop};
   const program *file = input ? program_compile(&memory, input, &options, &report) : NULL;
   if (input && !file && report.errors == 0) abort();
   if (file) emit_all(file);

@@ -53,7 +53,7 @@ class Accepted(harness.Case):
         self.assertGreater(self.compile_accepted(inputs), 3)
 
     def test_mutations(self):
-        rng = random.Random(int(os.environ.get("SHAPEC_SEED", "1")))
+        rng = random.Random(harness.SEED)
         texts = [path.read_text() for path in sorted(SEEDS.iterdir())]
         self.assertGreater(self.compile_accepted(mutate(rng, rng.choice(texts))
                                                  for _ in range(120)), 20)

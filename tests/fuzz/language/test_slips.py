@@ -24,7 +24,8 @@ class Slips(harness.Case):
         """Builds the tool's libraries again, and also replays each fuzz corpus on them."""
         self.command("cmake", "-S", harness.ROOT, "-B", "sanitized", "-G", "Ninja",
                      "-DSHAPEC_BUILD_EXAMPLES=OFF", "-DCMAKE_BUILD_TYPE=None",
-                     "-DCMAKE_C_COMPILER=clang-19", f"-DCMAKE_C_FLAGS={' '.join(harness.SANITIZERS)}")
+                     "-DCMAKE_C_COMPILER=clang-19",
+                     f"-DCMAKE_C_FLAGS={' '.join(harness.SANITIZERS)}")
         corpora = sorted((self.dir / "sanitized" / "fuzz").glob("*.corpus"))
         targets = [f"fuzz_{corpus.stem}" for corpus in corpora]
         self.command("cmake", "--build", "sanitized", "--target", "token_slips", *targets)

@@ -1,7 +1,7 @@
-// Slips of one token: a program that is right but for a token that is missing, added or wrong is the
-// commonest bad input, and libFuzzer is slow to make many. This makes them at every place in the
-// files that it is given, and hands each to the fuzz target, which aborts on anything but a clean
-// error or a program that can be written out.
+// Slips of one token: a program that is right but for a token that is missing, added or wrong is
+// the commonest bad input, and libFuzzer is slow to make many. This makes them at every place in
+// the files that it is given, and hands each to the fuzz target, which aborts on anything but a
+// clean error or a program that can be written out.
 #include "../../support/random.h"
 #include "lexer.h"
 #include "source.h"
@@ -12,10 +12,10 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static const char *const spellings[] = {
-    "(",     ")",      "[",     "]",    "{",    "}",       ";",      ":",     ",",     ".",
-    "..",    "=",      "->",    "?",    "-",    "*",       "0",      "1",     "0.5",   "\"k\"",
-    "x",     "f32",    "q4_0",  "step", "view", "convert", "kernel", "model", "arena", "const",
-    "/// d", "tensor", "prefix"};
+    "(",     ")",     "[",     "]",     "{",      "}",     ";",    ":",       ",",
+    ".",     "..",    "=",     "->",    "?",      "-",     "*",    "0",       "1",
+    "0.5",   "\"k\"", "x",     "f32",   "q4_0",   "step",  "view", "convert", "kernel",
+    "model", "arena", "const", "/// d", "tensor", "prefix"};
 
 // The source with the bytes from `begin` to `end` replaced.
 static void try_edit(const source *file, uint32_t begin, uint32_t end, const char *replacement) {
@@ -31,7 +31,8 @@ static const char *any_spelling(uint64_t *state) {
   return spellings[random_next(state) % COUNT_OF(spellings)];
 }
 
-// Makes each kind of slip at about `places` of the file's tokens, or at all. Gives how many it made.
+// Makes each kind of slip at about `places` of the file's tokens, or at all. Gives how many it
+// made.
 static long slip(pool *memory, const source *file, size_t places, uint64_t *state) {
   size_t budget = SIZE_MAX;
   const token *first = lexer_scan(memory, file, &budget);
