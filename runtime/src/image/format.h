@@ -23,8 +23,12 @@ SHAPE_INLINE uint64_t shape_little_64(const unsigned char *bytes) {
   return shape_little_32(bytes) | (uint64_t)shape_little_32(bytes + 4) << 32;
 }
 
+SHAPE_BEGIN_PRIVATE
+
 // SHAPE_OK if `bytes` hold a whole image for this machine, of `type` unless that is NULL.
 shape_status shape_image_check(const unsigned char *image, size_t bytes,
                                const shape_image_type *type);
+
+SHAPE_END_PRIVATE
 
 #endif

@@ -9,7 +9,7 @@
 #include <shape/detail/signed.h>
 #include <shape/tensor.h>
 
-SHAPE_BEGIN_C
+SHAPE_BEGIN_PRIVATE
 
 // Every layout has fewer bytes than this.
 #define SHAPE_BYTES_LIMIT (INT64_C(1) << 61)
@@ -63,6 +63,6 @@ shape_status shape_layout_broadcast(shape_layout *layout, int64_t extent);
 shape_status shape_layout_flip(shape_layout *layout, int axis, int64_t *start);
 shape_status shape_layout_slide(shape_layout *layout, int axis, int64_t length);
 
-SHAPE_END_C
+SHAPE_END_PRIVATE
 
 #endif

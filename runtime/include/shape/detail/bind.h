@@ -8,7 +8,7 @@
 
 #include <shape/weights.h>
 
-SHAPE_BEGIN_C
+SHAPE_BEGIN_PRIVATE
 
 // An open constant.
 typedef struct shape_bind_size {
@@ -79,6 +79,6 @@ typedef struct shape_bind_model {
 shape_status shape_bind(void *model, const shape_bind_model *model_table, void *sizes,
                         const shape_bind_sizes *sizes_table, const shape_weights *files);
 
-SHAPE_END_C
+SHAPE_END_PRIVATE
 
 #endif

@@ -6,7 +6,7 @@
 #include <shape/detail/element.h>
 #include <shape/tensor.h>
 
-SHAPE_BEGIN_C
+SHAPE_BEGIN_PRIVATE
 
 #define SHAPE_ASSERT_ADDRESSABLE(type, bytes)                                                      \
   SHAPE_STATIC_ASSERT((bytes) <= PTRDIFF_MAX, #type " is too large for this target")
@@ -75,6 +75,6 @@ shape_status shape_handle_bytes(size_t *bytes, shape_dtype dtype, uint32_t align
                                 const int64_t *extents, const shape_arrangement *arrangement,
                                 const int64_t *strides);
 
-SHAPE_END_C
+SHAPE_END_PRIVATE
 
 #endif

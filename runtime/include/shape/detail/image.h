@@ -5,7 +5,7 @@
 #include <shape/image.h>
 #include <shape/tensor.h>
 
-SHAPE_BEGIN_C
+SHAPE_BEGIN_PRIVATE
 
 // What images know of a model's type.
 typedef struct shape_image_type {
@@ -50,6 +50,6 @@ void shape_checksum_start(shape_checksum *sum);
 void shape_checksum_add(shape_checksum *sum, const void *bytes, size_t size);
 uint64_t shape_checksum_value(const shape_checksum *sum);
 
-SHAPE_END_C
+SHAPE_END_PRIVATE
 
 #endif

@@ -4,11 +4,11 @@
 
 #include <shape/blob.h>
 
-SHAPE_BEGIN_C
+SHAPE_BEGIN_PRIVATE
 
 // A view of two arrays that are known to hold these extents.
 shape_blob shape_blob_from(float *data, float *diff, const int64_t *extents, int rank);
 
-SHAPE_END_C
+SHAPE_END_PRIVATE
 
 #endif

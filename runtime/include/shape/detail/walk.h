@@ -4,7 +4,7 @@
 
 #include <shape/layout.h>
 
-SHAPE_BEGIN_C
+SHAPE_BEGIN_PRIVATE
 
 typedef struct shape_digit {
   int64_t index;
@@ -29,6 +29,6 @@ struct shape_iterator;
 // Moves to the first run of the next row.
 bool shape_walk_turn(struct shape_iterator *iterator);
 
-SHAPE_END_C
+SHAPE_END_PRIVATE
 
 #endif
