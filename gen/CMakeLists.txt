@@ -6,6 +6,7 @@ add_subdirectory(header)
 add_subdirectory(describe)
 add_subdirectory(weights)
 add_subdirectory(graph)
+add_subdirectory(network)
 add_subdirectory(import)
 add_subdirectory(pack)
 

@@ -62,6 +62,7 @@ typedef enum net_access { NET_READ, NET_WRITE, NET_UPDATE } net_access;
 // Whether a kernel must declare a field.
 typedef enum net_need {
   NET_NEEDED,
+  NET_NEEDED_UNLESS_ZERO, // optional if it is a constant whose elements are all 0
   NET_OPTIONAL, // its value changes nothing, or follows from the extents or from other fields
   NET_UNLISTED  // the same, and it is so seldom wanted that a first kernel file leaves it out
 } net_need;
@@ -105,6 +106,7 @@ typedef struct net_operator {
   const char *name;       // as in "conv_2d_0", once the network is finished
   const graph_node *node; // the one that it came from, or NULL
   LIST(net_field *) fields;
+  bool is_generic;      // its fields are the node's operands by their place, and its attributes
   const net_move *move; // NULL for one that needs a kernel
 } net_operator;
 
@@ -170,6 +172,15 @@ const net_tensor *net_absent(network *net, shape_dtype dtype, int rank);
 // State that starts as a constant of its form, or as zeros if `start` is NULL.
 const net_tensor *net_state(network *net, const net_form *form, const net_tensor *start);
 
+// Whether the tensor is a constant whose elements all have one value. It reads only short ones, and
+// says no of the others. `value` gets the first element as an i64 or an f64, whichever holds it.
+typedef union net_number {
+  int64_t integer;
+  double real;
+} net_number;
+
+bool net_is_uniform(network *net, const net_tensor *tensor, net_number *value);
+
 // These give a constant for a constant, and do no work on its elements.
 const net_tensor *net_reshape(network *net, const net_tensor *tensor, int rank,
                               const int64_t *extents);
@@ -178,6 +189,9 @@ const net_tensor *net_transpose(network *net, const net_tensor *tensor, const in
 // The same elements, with another meaning.
 const net_tensor *net_quantised(network *net, const net_tensor *tensor,
                                 net_quantisation quantisation);
+
+// For the files of this folder: a tensor whose other parts the caller fills.
+net_tensor *net_add_tensor(network *net, net_origin origin, const net_form *form);
 
 // Making an operator, field by field. Each function returns the field, so that its `need` or
 // `unless` can be set; that is never NULL, even after a failure. A field starts as NET_NEEDED,

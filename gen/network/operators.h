@@ -112,6 +112,9 @@ const net_tensor *net_resize(network *net, const net_resizing *resizing);
 // its attributes. It defines the node's outputs. A node with a subgraph is a failure.
 net_operator *net_generic(network *net, const graph_node *node);
 
+// An identifier in snake case, such as signal_rfft for SignalRfft.
+const char *net_snake_case(pool *memory, const char *words);
+
 // The tensor of the field `output`, or NULL after a failure.
 const net_tensor *net_result(const net_operator *op);
 
