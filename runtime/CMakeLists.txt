@@ -20,13 +20,17 @@ add_library(shapec_runtime STATIC
   src/copy/call.c
   src/copy/choose.c
   src/copy/copy.c
+  src/copy/cut.c
+  src/copy/fill.c
+  src/copy/find.c
   src/copy/kernels_16.c
   src/copy/kernels_32.c
   src/copy/kernels_64.c
   src/copy/kernels_plain.c
   src/copy/kernels_small.c
-  src/copy/nests.c
+  src/copy/nest.c
   src/copy/passes.c
+  src/copy/run.c
   src/file/map.c
   src/file/output.c
   src/file/path.c

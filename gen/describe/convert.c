@@ -26,7 +26,7 @@ static void add_regroup(text *out, const shape_task *task) {
 
 const char *convert_summary(emitter *e, const shape_task *task) {
   text out = {0};
-  bool in_runs = task->kind == SHAPE_KERNEL_RUNS || task->kind == SHAPE_KERNEL_ZERO;
+  bool in_runs = task->kind == SHAPE_KERNEL_RUNS || task->kind == SHAPE_KERNEL_FILL;
   if (in_runs) {
     text_format(&out, "%s runs of %lld", task->kind == SHAPE_KERNEL_RUNS ? "copy" : "zero",
                 (long long)task->run.extent);

@@ -92,8 +92,8 @@ static void add_address(emitter *e, text *out, const convert_task *task, bool in
 static task_words words_for_task(emitter *e, const conversion *k, const convert_task *task,
                                  bool is_first) {
   static const char *const kernels[] = {[SHAPE_KERNEL_RUNS] = "shape_copy_runs",
-                                        [SHAPE_KERNEL_ZERO] = "shape_zero_runs",
-                                        [SHAPE_KERNEL_REGROUP] = "shape_regroup",
+                                        [SHAPE_KERNEL_FILL] = "shape_fill_runs",
+                                        [SHAPE_KERNEL_REGROUP] = "shape_task_regroup",
                                         [SHAPE_KERNEL_TRANSPOSE] = "shape_transpose",
                                         [SHAPE_KERNEL_STAGED] = "shape_transpose_staged",
                                         [SHAPE_KERNEL_LISTED] = "shape_transpose_listed"};
@@ -101,7 +101,7 @@ static task_words words_for_task(emitter *e, const conversion *k, const convert_
   text arguments = {0};
   add_address(e, &arguments, task, true);
   text_format(&arguments, ", %s, ", emit_dtype(e, k->to->dtype));
-  if (work->kind != SHAPE_KERNEL_ZERO) {
+  if (work->kind != SHAPE_KERNEL_FILL) {
     add_address(e, &arguments, task, false);
     text_format(&arguments, ", %s, ", emit_dtype(e, k->from->dtype));
   }

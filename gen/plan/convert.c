@@ -33,7 +33,7 @@ static void choose_shared_loop(convert_task *task) {
   const shape_task *work = &task->work;
   for (int i = work->around.count - 1; i >= 0; i--) offer_loop(task, &work->around.loop[i], 1);
   offer_loop(task, &work->batch, 1);
-  if (work->kind == SHAPE_KERNEL_RUNS || work->kind == SHAPE_KERNEL_ZERO) {
+  if (work->kind == SHAPE_KERNEL_RUNS || work->kind == SHAPE_KERNEL_FILL) {
     offer_loop(task, &work->outer, 1);
     offer_loop(task, &work->inner, 1);
     offer_loop(task, &work->run, LONGEST_TILE);
@@ -55,13 +55,24 @@ static bool add_task(void *context, const shape_task *work, const shape_nest *ne
   return true;
 }
 
-static bool add_nest(void *context, shape_nest *nest) {
+static bool add_nest(void *context, shape_nest *nest, const int64_t *corner) {
   planner *p = context;
-  return shape_plan_tasks(nest, p->to, p->from, add_task, p);
+  shape_task task;
+  shape_nest_simplify(nest);
+  if (shape_choose_task(&task, nest, p->to, p->from)) return add_task(p, &task, nest);
+  shape_nest zeros = *nest;
+  zeros.only_fills = true;
+  zeros.dst_start += nest->loop[0].extent;
+  zeros.loop[0].extent = nest->padding;
+  for (int i = 0; i < zeros.count; i++) zeros.loop[i].src = 0;
+  zeros.padding = 0;
+  nest->padding = 0;
+  return add_nest(p, nest, corner) && add_nest(p, &zeros, corner);
 }
 
 convert_plan convert_plan_make(pool *memory, const shape_layout *dst, shape_dtype to,
                                const shape_layout *src, shape_dtype from) {
   planner p = {.memory = memory, .to = to, .from = from};
-  return shape_plan_nests(dst, src, add_nest, &p) ? p.plan : (convert_plan){.by_element = true};
+  const shape_mapping mapping = {.dst = dst, .src = src, .scale_axis = -1};
+  return shape_plan_nests(&mapping, add_nest, &p) ? p.plan : (convert_plan){.by_element = true};
 }

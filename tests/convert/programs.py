@@ -136,7 +136,7 @@ static void in_threads(part_function *function, void *dst, const void *src) {
 #endif
 
 int main(void) {
-  trial t;
+  static trial t;
   uint64_t seed = random_seed(1);
   int passed = 0;
 TRIALS

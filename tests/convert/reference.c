@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <shape/detail/traits.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef union {
@@ -113,31 +114,72 @@ size_t reference_span(const shape_layout *layout) {
   int64_t last = 0;
   for (int axis = 0; axis < layout->rank; axis++) {
     if (layout->extent[axis] == 0) return 0;
-    last += axis_offset(layout, axis, padded_extent(layout, axis) - 1);
+    last += llabs(axis_offset(layout, axis, padded_extent(layout, axis) - 1));
   }
   return (size_t)last + 1;
 }
 
-// `from` is NULL within padding.
-static void copy_axis(const shape_tensor *dst, char *to, const shape_tensor *src, const char *from,
-                      int axis) {
-  int to_bytes = shape_dtype_bytes(dst->dtype), from_bytes = shape_dtype_bytes(src->dtype);
+size_t reference_below(const shape_layout *layout) {
+  int64_t below = 0;
+  for (int axis = 0; axis < layout->rank; axis++)
+    if (layout->stride[axis] < 0) below -= (layout->extent[axis] - 1) * layout->stride[axis];
+  return reference_span(layout) ? (size_t)below : 0;
+}
+
+// What one element of the destination gets.
+typedef struct {
+  enum { COPIED, FILLED, ZEROED } kind;
+  int64_t to, from; // offsets
+  int64_t pair;     // the index of its scale and bias
+} place;
+
+static void write_element(const shape_tensor *dst, const shape_tensor *src,
+                          const reference_options *options, place p) {
+  size_t bytes = (size_t)shape_dtype_bytes(dst->dtype);
+  char *to = (char *)dst->data + p.to * (int64_t)bytes;
+  if (p.kind != COPIED) {
+    memcpy(to, p.kind == FILLED ? &options->fill : &(uint64_t){0}, bytes);
+    return;
+  }
+  const char *from = (const char *)src->data + p.from * shape_dtype_bytes(src->dtype);
+  if (!options->scale) {
+    reference_cast(to, dst->dtype, from, src->dtype);
+    return;
+  }
+  volatile float value = (float)load(from, src->dtype); // each result is stored, and so rounded
+  value = value * options->scale[p.pair];
+  value = value + (options->bias ? options->bias[p.pair] : 0.0F);
+  store(to, dst->dtype, value);
+}
+
+static void write_axis(const shape_tensor *dst, const shape_tensor *src,
+                       const reference_options *options, int axis, place outer) {
   if (axis == dst->layout.rank) {
-    if (from)
-      reference_cast(to, dst->dtype, from, src->dtype);
-    else
-      memset(to, 0, (size_t)to_bytes);
+    write_element(dst, src, options, outer);
     return;
   }
   for (int64_t i = 0, end = padded_extent(&dst->layout, axis); i < end; i++) {
-    bool is_element = from && i < dst->layout.extent[axis];
-    copy_axis(dst, to + axis_offset(&dst->layout, axis, i) * to_bytes, src,
-              is_element ? from + axis_offset(&src->layout, axis, i) * from_bytes : NULL, axis + 1);
+    place p = outer;
+    int64_t index = i - options->start[axis];
+    p.to += axis_offset(&dst->layout, axis, i);
+    if (axis == options->scale_axis) p.pair = index;
+    if (i >= dst->layout.extent[axis])
+      p.kind = ZEROED;
+    else if (index >= 0 && index < src->layout.extent[axis])
+      p.from += axis_offset(&src->layout, axis, index);
+    else if (p.kind == COPIED)
+      p.kind = FILLED;
+    write_axis(dst, src, options, axis + 1, p);
   }
 }
 
+void reference_convert(const shape_tensor *dst, const shape_tensor *src,
+                       const reference_options *options) {
+  if (reference_span(&dst->layout)) write_axis(dst, src, options, 0, (place){.kind = COPIED});
+}
+
 void reference_copy(const shape_tensor *dst, const shape_tensor *src) {
-  if (reference_span(&dst->layout)) copy_axis(dst, dst->data, src, src->data, 0);
+  reference_convert(dst, src, &(reference_options){0});
 }
 
 // A few digits, then often a tie, and perhaps the least hair more or less, at any likely scale.

@@ -2,7 +2,6 @@
 // start with it, and the others a few elements earlier, to try every alignment.
 #include "trial.h"
 
-#include "reference.h"
 #include "support/random.h"
 
 #include <stdio.h>
@@ -15,6 +14,14 @@ static size_t tensor_bytes(const shape_tensor *tensor) {
   return reference_span(&tensor->layout) * (size_t)shape_dtype_bytes(tensor->dtype);
 }
 
+static size_t bytes_below(const shape_tensor *tensor) {
+  return reference_below(&tensor->layout) * (size_t)shape_dtype_bytes(tensor->dtype);
+}
+
+static char *lowest(const shape_tensor *tensor) {
+  return (char *)tensor->data - bytes_below(tensor);
+}
+
 static char *allocate(shape_tensor *tensor, uint64_t *seed) {
   size_t lead =
       random_next(seed) % 2 * (random_next(seed) % 16) * (size_t)shape_dtype_bytes(tensor->dtype);
@@ -22,7 +29,7 @@ static char *allocate(shape_tensor *tensor, uint64_t *seed) {
   char *memory = malloc(bytes ? bytes : 1);
   if (!memory) abort();
   memset(memory, DIRT, bytes);
-  tensor->data = memory + lead;
+  tensor->data = memory + lead + bytes_below(tensor);
   return memory;
 }
 
@@ -30,11 +37,12 @@ void trial_start(trial *t, uint64_t *seed) {
   shape_tensor expected = t->dst;
   t->dst_memory = allocate(&t->dst, seed);
   t->src_memory = allocate(&t->src, seed);
-  expected.data = t->expected = malloc(tensor_bytes(&expected) + 1);
+  t->expected = malloc(tensor_bytes(&expected) + 1);
   if (!t->expected) abort();
+  expected.data = t->expected + bytes_below(&expected);
   memset(t->expected, DIRT, tensor_bytes(&expected));
-  reference_fill(t->src.data, t->src.dtype, reference_span(&t->src.layout), seed);
-  reference_copy(&expected, &t->src);
+  reference_fill(lowest(&t->src), t->src.dtype, reference_span(&t->src.layout), seed);
+  reference_convert(&expected, &t->src, &t->options);
 }
 
 static void print_tensor(const char *side, const shape_tensor *tensor) {
@@ -48,12 +56,14 @@ static void print_tensor(const char *side, const shape_tensor *tensor) {
 }
 
 bool trial_passes(const trial *t, const char *label) {
-  ptrdiff_t wrong = reference_compare(t->dst.data, t->expected, t->dst.dtype,
-                                      reference_span(&t->dst.layout), t->dst.dtype != t->src.dtype);
+  bool casts = t->dst.dtype != t->src.dtype || t->options.scale;
+  char *written = lowest(&t->dst);
+  ptrdiff_t wrong =
+      reference_compare(written, t->expected, t->dst.dtype, reference_span(&t->dst.layout), casts);
   bool lead_is_clean = true;
-  for (const char *byte = t->dst_memory; byte != t->dst.data; byte++)
+  for (const char *byte = t->dst_memory; byte != written; byte++)
     if (*byte != DIRT) lead_is_clean = false;
-  memset(t->dst.data, DIRT, tensor_bytes(&t->dst));
+  memset(written, DIRT, tensor_bytes(&t->dst));
   if (wrong < 0 && lead_is_clean) return true;
   if (wrong < 0)
     printf("%s: wrote before the destination\n", label);

@@ -2,14 +2,16 @@
 #ifndef SHAPEC_TESTS_CONVERT_TRIAL_H
 #define SHAPEC_TESTS_CONVERT_TRIAL_H
 
-#include <shape/shape.h>
+#include "reference.h"
 
 typedef struct trial {
   shape_tensor dst, src;
+  reference_options options;
   char *dst_memory, *src_memory, *expected;
 } trial;
 
-// Gives `dst` and `src`, whose types and layouts are set, memory at a random alignment.
+// Gives `dst` and `src`, whose types and layouts are set, memory at a random alignment. The
+// options are set too.
 void trial_start(trial *t, uint64_t *seed);
 
 // Whether the destination is right, gaps included. Prints what is not, and dirties it again.

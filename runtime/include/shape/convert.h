@@ -12,6 +12,23 @@ SHAPE_BEGIN_C
 shape_status shape_copy_part(shape_tensor dst, shape_tensor src, const int *axes, int part,
                              int parts);
 
+// What the attributes of a `convert` add. Axes are those of the destination.
+typedef struct shape_convert_options {
+  bool is_scaled;
+  int scale_axis; // -1 for a single scale and bias
+  const float *scale;
+  const float *bias;
+
+  unsigned padded_axes; // a bit for each axis on which the destination may be longer
+  const int64_t *start; // for every axis, the index at which the source lands; 0 unless padded
+  const void *fill;     // one element, which is cast to the destination's type
+  shape_dtype fill_dtype;
+} shape_convert_options;
+
+// The same, for a conversion with attributes.
+shape_status shape_convert_part(shape_tensor dst, shape_tensor src, const int *axes,
+                                const shape_convert_options *options, int part, int parts);
+
 SHAPE_END_C
 
 #endif

@@ -40,6 +40,15 @@ shape_status shape_tensor_set(const shape_tensor *tensor, const int64_t *indices
 // `dst` becomes zero. The two must not share memory.
 shape_status shape_copy(const shape_tensor *dst, const shape_tensor *src);
 
+// The same, where each element becomes (float)x * scale + bias before it is cast, with both results
+// rounded. `scale` and `bias` have an entry for each index of `axis`, or a single one if that is
+// -1. A null `bias` is zeros. SHAPE_UNSUPPORTED if either tensor is f64 or packed.
+shape_status shape_copy_scaled(const shape_tensor *dst, const shape_tensor *src, int axis,
+                               const float *scale, const float *bias);
+
+// Sets every element to `value`, cast as shape_tensor_set does. Block padding becomes zero.
+shape_status shape_fill(const shape_tensor *dst, double value);
+
 SHAPE_END_C
 
 #endif

@@ -15,6 +15,7 @@
 // Choosing is taking loops out of the nest and giving each a role in the task. Those that are left
 // go around the kernel's call. Tiles are sized for vectors of 64 bytes, and kernels cut them down.
 #include <shape/detail/convert/plan.h>
+#include <shape/detail/signed.h>
 
 enum {
   WIDEST = 64,             // bytes of a vector, and of a cache line
@@ -68,7 +69,7 @@ static int power_of_two_within(int64_t value, int limit) {
 static bool has_run(const shape_nest *nest) {
   if (nest->count == 0) return false;
   const shape_plan_loop *first = &nest->loop[0];
-  bool is_dense_in_source = nest->zero || first->src == 1 || first->extent == 1;
+  bool is_dense_in_source = nest->only_fills || first->src == 1 || first->extent == 1;
   return first->dst == 1 && is_dense_in_source;
 }
 
@@ -94,13 +95,13 @@ static int item_bytes(const shape_task *task, shape_dtype from) {
 
 // The items from one pixel to the next, or 0 if that is not a whole number up to MOST_SLOTS.
 static int slots_of(int64_t stride, int64_t run) {
+  if (stride < 0) return 0;
   if (run == 1) return stride <= MOST_SLOTS ? (int)stride : 0;
   return stride % run == 0 && stride / run <= MOST_SLOTS ? (int)(stride / run) : 0;
 }
 
 static bool drops_channels(const shape_task *task) {
-  return task->kind == SHAPE_KERNEL_REGROUP &&
-         task->outer.src > task->inner.extent * task->run.extent;
+  return task->outer.src > task->inner.extent * task->run.extent;
 }
 
 // Whether the destination holds whole pixels, and the source planes or pixels of another size.
@@ -139,7 +140,7 @@ static bool choose_regroup(shape_task *task, const shape_nest *nest, shape_dtype
     if (!can_split(task)) return false;
   }
   int64_t pixels = task->outer.extent;
-  if (drops_channels(task)) pixels--; // the last is left to another kernel
+  if (drops_channels(task)) pixels--; // the last may end early, and is done on its own
   task->lanes = power_of_two_within(pixels, WIDEST / item);
   return task->lanes * item >= 2 * NARROWEST;
 }
@@ -203,7 +204,7 @@ static int64_t crowding(int64_t rows, int64_t bytes) {
 static void choose_strip(shape_task *task, int64_t size, int item, shape_dtype to,
                          shape_dtype from) {
   int64_t dst_row = task->outer.dst * shape_dtype_bytes(to);
-  int64_t src_row = task->inner.src * shape_dtype_bytes(from);
+  int64_t src_row = shape_magnitude(task->inner.src) * shape_dtype_bytes(from);
   int line = WIDEST / item;
   task->lanes = WIDEST_STRIP;
   while (task->lanes > line && crowding(task->lanes, dst_row) >= CACHE_WAYS) task->lanes /= 2;
@@ -266,24 +267,25 @@ static bool choose_transpose(shape_task *task, const shape_nest *nest, shape_dty
 static int nearest_in_source(const shape_nest *nest) {
   int nearest = 0;
   for (int i = 1; i < nest->count; i++)
-    if (nest->loop[i].src < nest->loop[nearest].src) nearest = i;
+    if (shape_magnitude(nest->loop[i].src) < shape_magnitude(nest->loop[nearest].src)) nearest = i;
   return nearest;
 }
 
 // Any nest can be copied in runs, if only of one element.
 static void choose_runs(shape_task *task, const shape_nest *nest, shape_dtype to,
                         shape_dtype from) {
-  start_task(task, nest->zero ? SHAPE_KERNEL_ZERO : SHAPE_KERNEL_RUNS, nest, has_run(nest));
+  start_task(task, nest->only_fills ? SHAPE_KERNEL_FILL : SHAPE_KERNEL_RUNS, nest, has_run(nest));
   shape_nest *rest = &task->around;
   int64_t run_bytes = task->run.extent * shape_dtype_bytes(from);
   task->inner = take_innermost(rest);
 
   // Short runs that are neighbours in the source are copied while their lines are in the cache.
   int nearest = nearest_in_source(rest);
-  bool has_nearer = rest->count > 0 && rest->loop[nearest].src < task->inner.src;
+  bool has_nearer = rest->count > 0 &&
+                    shape_magnitude(rest->loop[nearest].src) < shape_magnitude(task->inner.src);
   bool in_bands = has_nearer && run_bytes < 4 * (int64_t)WIDEST;
   task->outer = take_loop(rest, in_bands ? nearest : 0);
-  if (nest->zero) return;
+  if (nest->only_fills) return;
 
   int most_lanes = to == from ? WIDEST / shape_dtype_bytes(to) : 16;
   task->lanes = power_of_two_within(task->run.extent, most_lanes);
@@ -301,63 +303,14 @@ static void choose_runs(shape_task *task, const shape_nest *nest, shape_dtype to
 
 static bool choose_vector_kernel(shape_task *task, const shape_nest *nest, shape_dtype to,
                                  shape_dtype from) {
-  if (nest->zero) return false;
+  if (nest->only_fills || nest->lead) return false;
   if (has_run(nest) && !nest->padding && choose_regroup(task, nest, from, true)) return true;
   return choose_regroup(task, nest, from, false) || choose_transpose(task, nest, to, from);
 }
 
-// False if no kernel writes the nest's padding along with its elements.
-static bool choose_task(shape_task *task, const shape_nest *nest, shape_dtype to,
-                        shape_dtype from) {
+bool shape_choose_task(shape_task *task, const shape_nest *nest, shape_dtype to, shape_dtype from) {
   bool in_vectors = choose_vector_kernel(task, nest, to, from);
   if (!in_vectors) choose_runs(task, nest, to, from);
   task->batch = take_innermost(&task->around);
-  return in_vectors || !nest->padding || has_run(nest);
-}
-
-// Narrows a nest to the one pixel that follows those of its loop `pixels`.
-static void keep_next_pixel(shape_nest *nest, shape_plan_loop *pixels) {
-  nest->dst_start += pixels->extent * pixels->dst;
-  nest->src_start += pixels->extent * pixels->src;
-  pixels->extent = 1;
-  shape_nest_simplify(nest);
-}
-
-// Moves a nest's padding to a nest of its own.
-static void part_from_padding(shape_nest *nest, shape_nest *zeros) {
-  shape_nest_copy(zeros, nest);
-  zeros->zero = true;
-  zeros->dst_start += nest->loop[0].extent;
-  zeros->src_start = 0;
-  zeros->loop[0].extent = nest->padding;
-  for (int i = 0; i < zeros->count; i++) zeros->loop[i].src = 0;
-  zeros->padding = 0;
-  nest->padding = 0;
-  shape_nest_simplify(nest);
-  shape_nest_simplify(zeros);
-}
-
-bool shape_plan_tasks(shape_nest *nest, shape_dtype to, shape_dtype from, shape_task_visitor *visit,
-                      void *context) {
-  shape_task task;
-  shape_nest zeros;
-  bool is_whole = choose_task(&task, nest, to, from);
-  if (!is_whole) {
-    part_from_padding(nest, &zeros);
-    choose_task(&task, nest, to, from);
-  }
-  // The last pixel of the source may end before the channels that are dropped.
-  if (drops_channels(&task)) {
-    shape_plan_loop *pixels = &nest->loop[find_loop(nest, IN_DST, task.outer.dst)];
-    task.outer.extent--;
-    pixels->extent--;
-    if (!visit(context, &task, nest)) return false;
-    keep_next_pixel(nest, pixels);
-    choose_runs(&task, nest, to, from);
-    task.batch = take_innermost(&task.around);
-  }
-  if (!visit(context, &task, nest)) return false;
-  if (is_whole) return true;
-  choose_task(&task, &zeros, to, from);
-  return visit(context, &task, &zeros);
+  return in_vectors || !shape_nest_is_padded(nest) || has_run(nest);
 }

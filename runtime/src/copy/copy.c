@@ -1,89 +1,114 @@
-// shape_copy: checks its arguments, plans as the compiler would, and runs each task at once.
+// The functions that copy between generic tensors. Each checks everything before it writes.
 #include "copy.h"
 
 #include <shape/convert.h>
 #include <shape/detail/algebra.h>
 
-typedef struct {
-  shape_transfer transfer;
-  int part, parts;
-} job;
+static const shape_convert_options no_options = {.scale_axis = -1};
 
-static bool run_task(void *context, const shape_task *task, const shape_nest *nest) {
-  const shape_transfer *transfer = context;
-  shape_kernel *kernel = shape_find_kernel(task, transfer->to, transfer->from, transfer->width);
-#if SHAPE_VECTOR_BYTES
-  if (!kernel && shape_nest_size(nest) >= SHAPE_FEWEST_IN_PASSES) {
-    shape_copy_in_passes(transfer, nest);
-    return true;
+static shape_status check_extents(const shape_layout *dst, const shape_layout *src,
+                                  const shape_convert_options *options) {
+  if (dst->rank != src->rank) return SHAPE_MISMATCH;
+  bool fits = true;
+  for (int axis = 0; axis < dst->rank; axis++) {
+    int64_t spare = dst->extent[axis] - src->extent[axis];
+    if (options->padded_axes >> axis & 1U)
+      fits = fits && options->start[axis] >= 0 && options->start[axis] <= spare;
+    else if (spare != 0)
+      return SHAPE_MISMATCH;
   }
-#else
-  (void)nest;
-#endif
-  shape_call call;
-  shape_call_prepare(&call, kernel ? kernel : shape_kernel_plain, task, transfer->to,
-                     transfer->from);
-  shape_call_run(&call, transfer->dst, transfer->src);
-  return true;
+  return fits ? SHAPE_OK : SHAPE_OUT_OF_RANGE;
 }
 
-// Narrows a nest to one thread's share, and says whether anything is left. Threads divide the
-// outermost loop that gives each several turns, or else the longest.
-static bool keep_share(shape_nest *nest, int part, int parts) {
-  shape_plan_loop *shared = NULL;
-  for (int i = nest->padding ? 1 : 0; i < nest->count; i++) {
-    shape_plan_loop *loop = &nest->loop[i];
-    bool is_even = loop->extent % parts == 0 || loop->extent / parts >= 8;
-    if (!shared || is_even || loop->extent > shared->extent) shared = loop;
-  }
-  if (!shared) return part == 0;
-  ptrdiff_t extent = (ptrdiff_t)shared->extent;
-  shape_share share = shape_share_of(extent, extent / parts >= 512 ? 64 : 1, part, parts);
-  nest->dst_start += share.first * shared->dst;
-  nest->src_start += share.first * shared->src;
-  shared->extent = share.count;
-  shape_nest_simplify(nest);
-  return share.count > 0;
+static bool can_scale(shape_dtype dtype) {
+  return dtype != SHAPE_F64 && !shape_dtype_is_packed(dtype);
 }
 
-static bool run_nest(void *context, shape_nest *nest) {
-  job *j = context;
-  if (j->parts > 1 && !keep_share(nest, j->part, j->parts)) return true;
-  return shape_plan_tasks(nest, j->transfer.to, j->transfer.from, run_task, &j->transfer);
+static shape_status check_options(const shape_tensor *dst, const shape_tensor *src,
+                                  const shape_convert_options *options) {
+  if (options->padded_axes &&
+      (shape_dtype_is_packed(dst->dtype) || shape_dtype_is_packed(src->dtype)))
+    return SHAPE_UNSUPPORTED;
+  if (!options->is_scaled) return SHAPE_OK;
+  if (!options->scale) return SHAPE_BAD_ARGUMENT;
+  if (options->scale_axis < -1 || options->scale_axis >= src->layout.rank) return SHAPE_BAD_AXIS;
+  return can_scale(dst->dtype) && can_scale(src->dtype) ? SHAPE_OK : SHAPE_UNSUPPORTED;
 }
 
-void shape_copy_checked(const shape_tensor *dst, const shape_tensor *src, int width, int part,
-                        int parts) {
-  job j = {{dst->data, src->data, dst->dtype, src->dtype, width}, part, parts};
-  shape_plan_nests(&dst->layout, &src->layout, run_nest, &j);
+static const char *lowest_element(const shape_tensor *tensor) {
+  int64_t offset = shape_offset_bytes(shape_layout_lowest(&tensor->layout), tensor->dtype);
+  return (const char *)tensor->data + (ptrdiff_t)offset;
 }
 
-static shape_status copy_share(const shape_tensor *dst, const shape_tensor *src, int part,
-                               int parts) {
+static bool is_flipped(const shape_layout *layout) {
+  for (int axis = 0; axis < layout->rank; axis++)
+    if (layout->stride[axis] < 0) return true;
+  return false;
+}
+
+// Views may interleave without sharing an element, so only this much of the rule that they must not
+// share memory is checked: that they have neither the same first element nor the same lowest.
+static bool start_together(const shape_tensor *dst, const shape_tensor *src) {
+  if (dst->data != src->data && !is_flipped(&dst->layout) && !is_flipped(&src->layout))
+    return false;
+  if (shape_layout_span(&src->layout) == 0) return false;
+  return dst->data == src->data || lowest_element(dst) == lowest_element(src);
+}
+
+static bool is_same_tensor(const shape_tensor *dst, const shape_tensor *src) {
+  return dst->data == src->data && dst->dtype == src->dtype &&
+         shape_layout_equal(&dst->layout, &src->layout);
+}
+
+static shape_status copy_share(const shape_tensor *dst, const shape_tensor *src,
+                               const shape_convert_options *options, int part, int parts) {
   shape_status status = shape_tensor_check(dst);
   if (!status) status = shape_tensor_check(src);
+  if (!status) status = check_options(dst, src, options);
+  if (!status) status = check_extents(&dst->layout, &src->layout, options);
+  if (!status) status = shape_destination_check(dst);
   if (status) return status;
-  if (dst->layout.rank != src->layout.rank) return SHAPE_MISMATCH;
-  for (int axis = 0; axis < dst->layout.rank; axis++)
-    if (dst->layout.extent[axis] != src->layout.extent[axis]) return SHAPE_MISMATCH;
-  if (dst->read_only) return SHAPE_READ_ONLY;
-  if (shape_layout_overlaps(&dst->layout)) return SHAPE_OVERLAP;
-  // Views may interleave without sharing an element, so only this much of the rule is checked.
-  if (dst->data == src->data && shape_layout_span(&dst->layout) > 0)
-    return dst->dtype == src->dtype && shape_layout_equal(&dst->layout, &src->layout)
-               ? SHAPE_OK
-               : SHAPE_OVERLAP;
-  shape_copy_checked(dst, src, shape_copy_width(), part, parts);
+  if (start_together(dst, src))
+    return is_same_tensor(dst, src) && !options->is_scaled ? SHAPE_OK : SHAPE_OVERLAP;
+
+  const shape_mapping mapping = {.dst = &dst->layout,
+                                 .src = &src->layout,
+                                 .start = options->padded_axes ? options->start : NULL,
+                                 .is_scaled = options->is_scaled,
+                                 .scale_axis = options->is_scaled ? options->scale_axis : -1};
+  shape_transfer transfer = {.dst = dst->data,
+                             .src = src->data,
+                             .to = dst->dtype,
+                             .from = src->dtype,
+                             .values = shape_values_of(options->scale, options->bias, 0),
+                             .width = shape_copy_width(),
+                             .part = part,
+                             .parts = parts};
+  if (options->padded_axes)
+    transfer.values.fill = shape_fill_bits(dst->dtype, options->fill, options->fill_dtype);
+  shape_copy_checked(&mapping, &transfer);
   return SHAPE_OK;
 }
 
 shape_status shape_copy(const shape_tensor *dst, const shape_tensor *src) {
-  return copy_share(dst, src, 0, 1);
+  return copy_share(dst, src, &no_options, 0, 1);
+}
+
+shape_status shape_copy_scaled(const shape_tensor *dst, const shape_tensor *src, int axis,
+                               const float *scale, const float *bias) {
+  const shape_convert_options options = {
+      .is_scaled = true, .scale_axis = axis, .scale = scale, .bias = bias};
+  return copy_share(dst, src, &options, 0, 1);
+}
+
+shape_status shape_convert_part(shape_tensor dst, shape_tensor src, const int *axes,
+                                const shape_convert_options *options, int part, int parts) {
+  if (part < 0 || part >= parts) return SHAPE_OUT_OF_RANGE;
+  shape_status status = shape_layout_permute(&src.layout, axes);
+  return status ? status : copy_share(&dst, &src, options, part, parts);
 }
 
 shape_status shape_copy_part(shape_tensor dst, shape_tensor src, const int *axes, int part,
                              int parts) {
-  if (part < 0 || part >= parts) return SHAPE_OUT_OF_RANGE;
-  shape_status status = shape_layout_permute(&src.layout, axes);
-  return status ? status : copy_share(&dst, &src, part, parts);
+  return shape_convert_part(dst, src, axes, &no_options, part, parts);
 }

@@ -1,4 +1,14 @@
-// What the files of shape_copy share.
+// What the files of shape_copy share. A copy passes through them in this order:
+//
+//   copy.c     checks the arguments
+//   cut.c      cuts the two layouts into nests of loops, which nest.c simplifies
+//   run.c      takes one thread's share of each nest, and decides how to do it
+//   choose.c   gives a nest's loops their roles in a task
+//   find.c     finds a compiled kernel for the task, among those of kernels_*.c
+//   call.c     calls that kernel inside the loops that remain
+//
+// Where no kernel does a whole task, passes.c chains several. fill.c writes what has no source.
+// The compiler plans with cut.c and choose.c too.
 #ifndef SHAPE_COPY_COPY_H
 #define SHAPE_COPY_COPY_H
 
@@ -7,6 +17,8 @@
 #include <shape/detail/convert/patch.h>
 #include <shape/detail/convert/plan.h>
 #include <shape/tensor.h>
+
+SHAPE_BEGIN_PRIVATE
 
 // A kernel made for one kind of task. One that only moves elements is given them as bytes.
 typedef void shape_kernel(void *dst, shape_dtype to, const void *src, shape_dtype from,
@@ -22,43 +34,56 @@ shape_kernel *shape_find_small_kernel(const shape_task *task, shape_dtype to, sh
 // without padding of elements that have 4 or 8 bytes in the source.
 shape_kernel shape_kernel_plain;
 shape_kernel shape_kernel_wide;
-shape_kernel shape_kernel_zero;
 
-// Where elements go and come from, and the widest vectors to use, in bytes.
-typedef struct shape_transfer {
-  char *dst;
-  const char *src;
-  shape_dtype to, from;
-  int width;
-} shape_transfer;
+// The fastest kernel that does a task in one pass, or NULL. The task has a source, and its padding,
+// if any, is zeros with no lead.
+shape_kernel *shape_find_kernel(const shape_task *task, shape_dtype to, shape_dtype from,
+                                int width);
+
+// The widest vectors that this processor has and that the library was built for, or 0.
+int shape_copy_width(void);
 
 // A task, ready to run.
 typedef struct shape_call {
   shape_kernel *kernel;
   shape_patch patch;
   shape_dtype to, from;
-  ptrdiff_t dst_start, src_start; // in bytes, as are the strides of `around`
+  ptrdiff_t dst_start, src_start; // in bytes, as are the strides of `around` on both sides
+  ptrdiff_t scale_start;
   int count;
   shape_loop around[SHAPE_MAX_LOOPS];
 } shape_call;
 
-// The fastest kernel that does a task in one pass, or NULL.
-shape_kernel *shape_find_kernel(const shape_task *task, shape_dtype to, shape_dtype from,
-                                int width);
 void shape_call_prepare(shape_call *call, shape_kernel *kernel, const shape_task *task,
                         shape_dtype to, shape_dtype from);
-void shape_call_run(const shape_call *call, char *dst, const char *src);
+void shape_call_run(shape_call *call, char *dst, const char *src, const shape_values *values);
 
-// Does a nest in several passes, through buffers in the first cache. It has at least
-// SHAPE_FEWEST_IN_PASSES elements.
-#define SHAPE_FEWEST_IN_PASSES 64
-void shape_copy_in_passes(const shape_transfer *transfer, const shape_nest *nest);
+// Everything about a copy but its layouts.
+typedef struct shape_transfer {
+  char *dst;
+  const char *src;
+  shape_dtype to, from;
+  shape_values values;
+  int width;       // of the widest vectors to use, in bytes
+  int part, parts; // the share to do
+} shape_transfer;
 
-// The widest vectors that this processor has and that the library was built for, or 0.
-int shape_copy_width(void);
+// Does a copy whose arguments have been checked.
+void shape_copy_checked(const shape_mapping *mapping, const shape_transfer *transfer);
 
-// A share of shape_copy, whose arguments have been checked, with vectors of at most `width` bytes.
-void shape_copy_checked(const shape_tensor *dst, const shape_tensor *src, int width, int part,
-                        int parts);
+// Does a simplified nest in several passes, through buffers in the first cache. False, with nothing
+// written, if the library has no chain of kernels for it. A nest that is scaled has no padding.
+bool shape_copy_in_passes(const shape_transfer *transfer, const shape_nest *nest);
+
+// Writes a simplified nest that only fills. `value` has the bits of the caller's fill.
+void shape_nest_fill(const shape_nest *nest, char *dst, shape_dtype to, uint64_t value);
+
+// An element of type `from`, cast to `to`, as the bits that shape_values holds.
+uint64_t shape_fill_bits(shape_dtype to, const void *element, shape_dtype from);
+
+// Whether a tensor that has passed shape_tensor_check can be written, and if not, why.
+shape_status shape_destination_check(const shape_tensor *dst);
+
+SHAPE_END_PRIVATE
 
 #endif

@@ -9,12 +9,6 @@ void shape_kernel_plain(void *dst, shape_dtype to, const void *src, shape_dtype 
   shape_copy_plainly(dst, to, src, from, patch);
 }
 
-void shape_kernel_zero(void *dst, shape_dtype to, const void *src, shape_dtype from,
-                       const shape_patch *patch) {
-  (void)src, (void)from;
-  shape_zero_runs(dst, to, patch);
-}
-
 #if SHAPE_VECTOR_BYTES
 static void cast_slowly(char *dst, shape_dtype to, const char *src, shape_dtype from,
                         ptrdiff_t count) {
