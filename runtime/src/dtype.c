@@ -1,5 +1,5 @@
 // The names of the element types, and the checks that each row of their table is whole.
-#include <shape/detail/packed_element.h>
+#include <shape/detail/packed/element.h>
 #include <shape/detail/traits.h>
 
 #define ROW_NUMBER(dtype, ...) ROW_OF_##dtype,
