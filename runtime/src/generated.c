@@ -1,6 +1,7 @@
 // The library's half of the generated `_match`, `_bytes` and `_init`.
 #include <shape/detail/algebra.h>
 #include <shape/detail/generated.h>
+#include <shape/detail/packed/layout.h>
 
 shape_status shape_tensor_match(const shape_tensor *tensor, const shape_tensor *model,
                                 uint32_t align) {
@@ -24,9 +25,12 @@ shape_status shape_handle_bytes(size_t *bytes, shape_dtype dtype, uint32_t align
   shape_status status = strides ? shape_layout_strided(&layout, extents, rank, strides)
                                 : shape_layout_arrange(&layout, extents, rank, arrangement, &span);
   if (!status) status = shape_count(extents, rank, &count);
+  if (!status && shape_dtype_is_packed(dtype)) status = shape_packed_layout_check(&layout, dtype);
   if (status) return status;
-  int64_t needed = shape_span_bytes(strides ? shape_layout_span(&layout) : span, dtype, align);
-  if (!is_addressable(needed) || !is_addressable(count)) return SHAPE_OVERFLOW;
+  if (strides) span = shape_layout_span(&layout);
+  int64_t needed = shape_span_bytes(span, dtype, align);
+  if (!is_addressable(needed) || !is_addressable(span) || !is_addressable(count))
+    return SHAPE_OVERFLOW;
   for (int axis = 0; axis < rank; axis++)
     if (!is_addressable(layout.extent[axis]) || !is_addressable(layout.stride[axis]))
       return SHAPE_OVERFLOW;

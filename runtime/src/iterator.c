@@ -5,6 +5,7 @@
 // The digits of an axis with block padding stop early, when their weight would carry the index past
 // the extent.
 #include <shape/detail/algebra.h>
+#include <shape/detail/traits.h>
 #include <shape/iterator.h>
 
 // Appends an axis's digits, highest first. Those that never turn are left out.
@@ -85,6 +86,7 @@ shape_status shape_iterator_init(shape_iterator *iterator, const shape_tensor *t
   if (!iterator || (order != SHAPE_INDEX_ORDER && order != SHAPE_MEMORY_ORDER))
     return SHAPE_BAD_ARGUMENT;
   shape_status status = shape_tensor_check(tensor);
+  if (!status && shape_dtype_is_packed(tensor->dtype)) status = SHAPE_UNSUPPORTED;
   if (status) return status;
   *iterator = (shape_iterator){.detail = {.row = tensor->data, .outer_count = -1}};
   if (shape_layout_span(&tensor->layout) == 0) return SHAPE_OK;

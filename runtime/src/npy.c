@@ -4,6 +4,7 @@
 
 #include <shape/detail/algebra.h>
 #include <shape/detail/convert/cast.h>
+#include <shape/detail/traits.h>
 #include <shape/inspect.h>
 #include <shape/iterator.h>
 
@@ -73,6 +74,7 @@ static bool write_tensor(FILE *stream, const void *tensor) {
 shape_status shape_tensor_save_npy(const shape_tensor *tensor, const char *path) {
   int64_t count;
   shape_status status = shape_tensor_check(tensor);
+  if (!status && shape_dtype_is_packed(tensor->dtype)) status = SHAPE_UNSUPPORTED;
   if (!status) status = shape_count(tensor->layout.extent, tensor->layout.rank, &count);
   if (status) return status;
   if (shape_span_bytes(count, saved_dtype(tensor->dtype), 1) < 0) return SHAPE_OVERFLOW;

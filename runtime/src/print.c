@@ -1,7 +1,8 @@
 // A tensor as text, laid out as NumPy does it. The elements shown are visited twice: to find the
 // widest, and to print them in columns.
 #include <shape/detail/algebra.h>
-#include <shape/detail/convert/cast.h>
+#include <shape/detail/element.h>
+#include <shape/detail/traits.h>
 #include <shape/dims.h>
 #include <shape/inspect.h>
 
@@ -17,23 +18,25 @@ typedef struct {
   int64_t indices[SHAPE_MAX_RANK];
 } printer;
 
-static int format_element(char *text, size_t bytes, const void *element, shape_dtype dtype) {
+static int format_element(char *text, size_t bytes, const shape_tensor *tensor,
+                          const int64_t *indices) {
+  const void *element = NULL;
+  double value = 0;
+  shape_tensor_at_const(tensor, indices, &element);
+  shape_tensor_get(tensor, indices, &value);
+  shape_dtype dtype = shape_unpacked_dtype(tensor->dtype);
   if (dtype == SHAPE_BOOL)
     return snprintf(text, bytes, "%s", shape_load_bool(element) ? "true" : "false");
+  // A double would round these two.
   if (dtype == SHAPE_U64)
     return snprintf(text, bytes, "%llu", (unsigned long long)shape_load_u64(element));
   if (dtype == SHAPE_I64) return snprintf(text, bytes, "%lld", (long long)shape_load_i64(element));
-  double value;
-  shape_cast_element(&value, SHAPE_F64, element, dtype);
   return snprintf(text, bytes, shape_dtype_is_float(dtype) ? "%g" : "%.0f", value);
 }
 
 static void print_element(printer *p) {
-  const shape_tensor *tensor = p->tensor;
-  ptrdiff_t offset = (ptrdiff_t)shape_layout_offset(&tensor->layout, p->indices);
-  const char *element = (const char *)tensor->data + offset * shape_dtype_bytes(tensor->dtype);
   char text[32];
-  int width = format_element(text, sizeof text, element, tensor->dtype);
+  int width = format_element(text, sizeof text, p->tensor, p->indices);
   if (width > p->width) p->width = width;
   if (p->stream) fprintf(p->stream, "%*s", p->width, text);
 }

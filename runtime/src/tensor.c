@@ -2,7 +2,7 @@
 // finding an element.
 #include <shape/detail/algebra.h>
 #include <shape/detail/generated.h>
-#include <shape/detail/traits.h>
+#include <shape/detail/packed/layout.h>
 
 static shape_status check_blocks(const shape_layout *layout) {
   if (layout->block_count < 0 || layout->block_count > SHAPE_MAX_BLOCKS) return SHAPE_BAD_ARGUMENT;
@@ -28,13 +28,13 @@ shape_status shape_layout_check(const shape_layout *layout) {
 
 static shape_status check_memory(const void *memory, size_t bytes, shape_dtype dtype,
                                  const shape_layout *layout) {
-  int element_bytes = shape_dtype_bytes(dtype);
-  shape_status status = element_bytes ? shape_layout_check(layout) : SHAPE_BAD_ARGUMENT;
+  shape_status status = shape_dtype_bytes(dtype) ? shape_layout_check(layout) : SHAPE_BAD_ARGUMENT;
+  if (!status && shape_dtype_is_packed(dtype)) status = shape_packed_layout_check(layout, dtype);
   if (status) return status;
-  if (shape_dtype_is_packed(dtype)) return SHAPE_UNSUPPORTED;
-  int64_t needed = shape_span_bytes(shape_layout_padded_span(layout), dtype, 1);
-  if (needed < 0 || (ptrdiff_t)needed != needed) return SHAPE_OVERFLOW;
-  return shape_buffer_check(memory, bytes, (uint64_t)needed, (uint32_t)element_bytes);
+  int64_t span = shape_layout_padded_span(layout);
+  int64_t needed = shape_span_bytes(span, dtype, 1);
+  if (needed < 0 || (ptrdiff_t)needed != needed || (ptrdiff_t)span != span) return SHAPE_OVERFLOW;
+  return shape_buffer_check(memory, bytes, (uint64_t)needed, (uint32_t)shape_dtype_align(dtype));
 }
 
 shape_status shape_tensor_check(const shape_tensor *tensor) {
@@ -81,7 +81,7 @@ shape_status shape_tensor_at_const(const shape_tensor *tensor, const int64_t *in
   if (!element || (layout->rank > 0 && !indices)) return SHAPE_BAD_ARGUMENT;
   for (int axis = 0; axis < layout->rank; axis++)
     if (indices[axis] < 0 || indices[axis] >= layout->extent[axis]) return SHAPE_OUT_OF_RANGE;
-  int64_t offset = shape_layout_offset(layout, indices) * shape_dtype_bytes(tensor->dtype);
+  int64_t offset = shape_offset_bytes(shape_layout_offset(layout, indices), tensor->dtype);
   *element = (const char *)tensor->data + (ptrdiff_t)offset;
   return SHAPE_OK;
 }

@@ -2,7 +2,12 @@
 //
 // A step touches no element and never leaves the memory of its source, so it checks only the
 // layout's fields one by one. All of shape_tensor_check would cost firmware too much flash.
+//
+// A packed type limits the steps further. A view starts on a block, and keeps its rows in one
+// piece, which for ggml's types is whole blocks. These checks come before the step changes
+// anything.
 #include <shape/detail/algebra.h>
+#include <shape/detail/packed/layout.h>
 #include <shape/view.h>
 
 static shape_status check_source(const shape_tensor *tensor) {
@@ -15,24 +20,63 @@ static shape_status check_source(const shape_tensor *tensor) {
   return shape_extents_check(layout->extent, layout->rank);
 }
 
+static bool is_row_axis(const shape_tensor *tensor, int axis) {
+  return shape_dtype_is_packed(tensor->dtype) && axis >= 0 &&
+         axis == shape_row_axis(&tensor->layout);
+}
+
+// For the steps that would pull the values of a block apart.
+static shape_status check_not_row(const shape_tensor *tensor, int axis) {
+  shape_status status = check_source(tensor);
+  return !status && is_row_axis(tensor, axis) ? SHAPE_BLOCKED_AXIS : status;
+}
+
+// Whether the row axis may get this extent. Any other axis may.
+static shape_status check_row_length(const shape_tensor *tensor, int axis, int64_t extent) {
+  bool cuts_block = is_row_axis(tensor, axis) && shape_dtype_is_quantised(tensor->dtype) &&
+                    !shape_is_whole_blocks(extent, tensor->dtype);
+  return cuts_block ? SHAPE_BLOCKED_AXIS : SHAPE_OK;
+}
+
+static bool has_index(const shape_layout *layout, int axis, int64_t index) {
+  return axis >= 0 && axis < layout->rank && index >= 0 && index < layout->extent[axis];
+}
+
+// Whether a view may start at this index. One that does not exist is for the step to refuse.
+static shape_status check_start(const shape_tensor *tensor, int axis, int64_t index) {
+  if (!shape_dtype_is_packed(tensor->dtype) || !has_index(&tensor->layout, axis, index))
+    return SHAPE_OK;
+  uint64_t offset = (uint64_t)index * (uint64_t)tensor->layout.stride[axis];
+  return shape_is_whole_blocks((int64_t)offset, tensor->dtype) ? SHAPE_OK : SHAPE_MISALIGNED;
+}
+
 // The pointer of an empty tensor may be NULL, to which not even 0 can be added.
-static void move_start(shape_tensor *tensor, ptrdiff_t start) {
-  if (start) tensor->data = (char *)tensor->data + start * shape_dtype_bytes(tensor->dtype);
+static void move_start(shape_tensor *tensor, int64_t start) {
+  if (start)
+    tensor->data = (char *)tensor->data + (ptrdiff_t)shape_offset_bytes(start, tensor->dtype);
 }
 
 shape_status shape_view_at(shape_tensor *tensor, int axis, int64_t index) {
   int64_t start = 0;
   shape_status status = check_source(tensor);
+  // Without its row axis a tensor has no rows, unless it is left with one 4-bit integer.
+  if (!status && is_row_axis(tensor, axis) && tensor->layout.rank > 1) status = SHAPE_BLOCKED_AXIS;
+  if (!status) status = check_row_length(tensor, axis, 1);
+  if (!status) status = check_start(tensor, axis, index);
   if (!status) status = shape_layout_at(&tensor->layout, axis, index, &start);
-  move_start(tensor, (ptrdiff_t)start);
+  move_start(tensor, start);
   return status;
 }
 
 shape_status shape_view_slice(shape_tensor *tensor, int axis, int64_t begin, int64_t end) {
   int64_t start = 0;
   shape_status status = check_source(tensor);
+  if (!status && begin < end && has_index(&tensor->layout, axis, end - 1)) {
+    status = check_start(tensor, axis, begin);
+    if (!status && begin >= 0) status = check_row_length(tensor, axis, end - begin);
+  }
   if (!status) status = shape_layout_slice(&tensor->layout, axis, begin, end, &start);
-  move_start(tensor, (ptrdiff_t)start);
+  move_start(tensor, start);
   return status;
 }
 
@@ -41,7 +85,7 @@ shape_status shape_view_window(shape_tensor *tensor, int axis, int64_t begin, in
 }
 
 shape_status shape_view_every(shape_tensor *tensor, int axis, int64_t step) {
-  shape_status status = check_source(tensor);
+  shape_status status = check_not_row(tensor, axis);
   return status ? status : shape_layout_every(&tensor->layout, axis, step);
 }
 
@@ -60,6 +104,8 @@ shape_status shape_view_collapse(shape_tensor *tensor, int first, int count) {
 
 shape_status shape_view_split(shape_tensor *tensor, int axis, const int64_t *extents, int count) {
   shape_status status = check_source(tensor);
+  if (!status && extents && count > 0 && count <= SHAPE_MAX_RANK)
+    status = check_row_length(tensor, axis, extents[count - 1]);
   return status ? status : shape_layout_split(&tensor->layout, axis, extents, count);
 }
 
@@ -70,13 +116,15 @@ shape_status shape_view_broadcast(shape_tensor *tensor, int64_t extent) {
 
 shape_status shape_view_flip(shape_tensor *tensor, int axis) {
   int64_t start = 0;
-  shape_status status = check_source(tensor);
+  shape_status status = check_not_row(tensor, axis);
+  if (!status && has_index(&tensor->layout, axis, 0))
+    status = check_start(tensor, axis, tensor->layout.extent[axis] - 1);
   if (!status) status = shape_layout_flip(&tensor->layout, axis, &start);
-  move_start(tensor, (ptrdiff_t)start);
+  move_start(tensor, start);
   return status;
 }
 
 shape_status shape_view_slide(shape_tensor *tensor, int axis, int64_t length) {
-  shape_status status = check_source(tensor);
+  shape_status status = check_not_row(tensor, axis);
   return status ? status : shape_layout_slide(&tensor->layout, axis, length);
 }

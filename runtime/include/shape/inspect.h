@@ -14,6 +14,7 @@ SHAPE_BEGIN_C
 shape_status shape_tensor_print(const shape_tensor *tensor, FILE *stream);
 
 // Writes a file for numpy.load, whole or not at all. NumPy has no bf16, which is saved as f32.
+// A packed type gives SHAPE_UNSUPPORTED.
 shape_status shape_tensor_save_npy(const shape_tensor *tensor, const char *path);
 
 SHAPE_END_C

@@ -24,7 +24,7 @@ typedef struct shape_iterator {
   shape_walk detail; // private
 } shape_iterator;
 
-// The iterator keeps no pointer to `tensor` itself.
+// The iterator keeps no pointer to `tensor` itself. A packed type gives SHAPE_UNSUPPORTED.
 shape_status shape_iterator_init(shape_iterator *iterator, const shape_tensor *tensor,
                                  shape_order order);
 

@@ -2,8 +2,11 @@
 // model is read twice, for the checksum and then for the file, which may be a pipe.
 #include "../file/file.h"
 
+#include <shape/detail/algebra.h>
 #include <shape/detail/generated.h>
 #include <shape/detail/image.h>
+#include <shape/detail/packed/element.h>
+#include <shape/detail/traits.h>
 #include <shape/iterator.h>
 
 #if __STDC_HOSTED__
@@ -47,23 +50,37 @@ void shape_save_bytes(shape_saver *saver, size_t at, size_t bytes) {
   put_part(saver, at, saver->model + at, bytes);
 }
 
+// Copies the `count` elements from `offset` on. Only 4-bit integers can leave part of a block out.
+static void copy_run(unsigned char *copy, const unsigned char *original, shape_dtype dtype,
+                     ptrdiff_t offset, ptrdiff_t count) {
+  if (dtype == SHAPE_I4 || dtype == SHAPE_U4) {
+    for (ptrdiff_t i = offset; i < offset + count; i++)
+      shape_store_u4(copy, i, shape_load_u4(original, i));
+    return;
+  }
+  ptrdiff_t at = (ptrdiff_t)shape_offset_bytes(offset, dtype);
+  SHAPE_MEMCPY(copy + at, original + at, (size_t)shape_offset_bytes(count, dtype));
+}
+
 // Strides may interleave, so runs do not always come in rising order: they are gathered in a copy.
+// The iterator takes no packed type, so it walks a tensor of bytes with the same layout, whose
+// addresses give the offsets of the runs.
 void shape_save_elements(shape_saver *saver, size_t at, shape_dtype dtype,
                          const shape_layout *layout) {
-  const unsigned char *first = saver->model + at;
-  size_t size = (size_t)shape_dtype_bytes(dtype), span = (size_t)shape_layout_span(layout);
-  unsigned char *copy = saver->failed ? NULL : calloc(span, size);
+  int64_t span = shape_layout_span(layout), bytes = shape_span_bytes(span, dtype, 1);
+  unsigned char *copy = saver->failed ? NULL : calloc((size_t)(span > bytes ? span : bytes), 1);
   if (!copy) {
     if (!saver->failed) errno = ENOMEM;
     saver->failed = true;
     return;
   }
-  shape_tensor tensor = shape_tensor_from(first, dtype, true, layout);
+  shape_tensor stand_in = shape_tensor_from(copy, SHAPE_U8, true, layout);
   shape_iterator run;
-  saver->failed = shape_iterator_init(&run, &tensor, SHAPE_MEMORY_ORDER) != SHAPE_OK;
+  saver->failed = shape_iterator_init(&run, &stand_in, SHAPE_MEMORY_ORDER) != SHAPE_OK;
   while (!saver->failed && shape_iterator_next(&run))
-    SHAPE_MEMCPY(copy + ((unsigned char *)run.data - first), run.data, run.count * size);
-  put_part(saver, at, copy, span * size);
+    copy_run(copy, saver->model + at, dtype, (unsigned char *)run.data - copy,
+             (ptrdiff_t)run.count);
+  put_part(saver, at, copy, (size_t)bytes);
   free(copy);
 }
 

@@ -5,8 +5,9 @@
 #include <shape/detail/algebra.h>
 #include <shape/detail/traits.h>
 
-// -1 if this version of DLPack lacks the type.
+// -1 for a packed type, and if this version of DLPack lacks the type.
 SHAPE_FUNCTION int shape_dlpack_code(shape_dtype dtype) {
+  if (shape_dtype_is_packed(dtype)) return -1;
   if (dtype == SHAPE_BF16) return kDLBfloat;
   shape_dtype_kind kind = shape_kind_of(dtype);
   if (kind == SHAPE_KIND_FLOAT) return kDLFloat;

@@ -75,6 +75,13 @@ SHAPE_TRAIT bool shape_dtype_is_writable(shape_dtype dtype) {
   return !shape_dtype_is_quantised(dtype) || dtype == SHAPE_Q4_0 || dtype == SHAPE_Q8_0;
 }
 
+// The plain type of what `_get` returns for a packed type. A plain type stands for itself.
+SHAPE_TRAIT shape_dtype shape_unpacked_dtype(shape_dtype dtype) {
+  if (!shape_dtype_is_packed(dtype)) return dtype;
+  if (shape_dtype_is_quantised(dtype)) return SHAPE_F32;
+  return shape_dtype_is_signed(dtype) ? SHAPE_I8 : SHAPE_U8;
+}
+
 // The alignment of an element or a block. The widest field of a quantised block is an f16.
 SHAPE_TRAIT int shape_dtype_align(shape_dtype dtype) {
   return shape_dtype_is_quantised(dtype) ? 2 : shape_bytes_of(dtype);
@@ -87,11 +94,11 @@ SHAPE_TRAIT int shape_block_shift(shape_dtype dtype) {
   return shift;
 }
 
-// The distance in bytes to the block that holds the value at `offset`, which may be negative only
-// if it is a whole number of blocks. The result must fit.
+// The distance in bytes, of either sign, to the block that holds the value at `offset`. It must
+// fit.
 SHAPE_TRAIT int64_t shape_offset_bytes(int64_t offset, shape_dtype dtype) {
   int shift = shape_block_shift(dtype);
-  int64_t blocks = offset < 0 ? -(-offset >> shift) : offset >> shift;
+  int64_t blocks = offset < 0 ? ~(~offset >> shift) : offset >> shift;
   return blocks * shape_bytes_of(dtype);
 }
 

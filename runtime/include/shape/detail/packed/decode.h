@@ -144,8 +144,8 @@ SHAPE_KERNEL void shape_split_pairs(uint8_t *values, const uint8_t *pairs, ptrdi
     shape_group_u8 high = (shape_group_fields(second, 0) ^ sign) - sign;
     *(shape_group_u8 *)values =
         __builtin_shufflevector(low, high, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
-    *(shape_group_u8 *)(values + 16) = __builtin_shufflevector(
-        low, high, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
+    *(shape_group_u8 *)(values + 16) = __builtin_shufflevector(low, high, 8, 24, 9, 25, 10, 26, 11,
+                                                               27, 12, 28, 13, 29, 14, 30, 15, 31);
   }
 #endif
   for (; count > 0; count--, pairs++, values += 2) {

@@ -43,6 +43,11 @@ SHAPE_INLINE uint8_t shape_nibble_of_i4(int8_t value) {
   return (uint8_t)(value & 15);
 }
 
+// `byte` has the bits of an int8_t or a uint8_t.
+SHAPE_INLINE uint8_t shape_nibble_of(uint8_t byte, bool is_signed) {
+  return is_signed ? shape_nibble_of_i4((int8_t)byte) : shape_nibble_of_u4(byte);
+}
+
 SHAPE_INLINE void shape_store_u4(uint8_t *data, ptrdiff_t offset, uint8_t value) {
   shape_store_nibble(data, offset, shape_nibble_of_u4(value));
 }

@@ -9,12 +9,9 @@
 #include <shape/detail/packed/element.h>
 #include <shape/detail/packed/wide.h>
 
-// Writes `count` values at the offsets from `first` on. For a quantised type, both are whole blocks.
+// Writes `count` values at the offsets from `first` on. For a quantised type, both are whole
+// blocks.
 typedef void shape_encoder(void *data, ptrdiff_t first, const void *values, ptrdiff_t count);
-
-SHAPE_KERNEL uint8_t shape_nibble_of(uint8_t value, bool is_signed) {
-  return is_signed ? shape_nibble_of_i4((int8_t)value) : shape_nibble_of_u4(value);
-}
 
 SHAPE_KERNEL void shape_join_pairs(uint8_t *SHAPE_RESTRICT pairs,
                                    const uint8_t *SHAPE_RESTRICT values, ptrdiff_t count,
@@ -38,7 +35,8 @@ SHAPE_KERNEL void shape_encode_nibbles(uint8_t *SHAPE_RESTRICT data, ptrdiff_t f
     shape_join_pairs(pairs, values, 16, is_signed);
 #endif
   shape_join_pairs(pairs, values, count / 2, is_signed);
-  if (count % 2) shape_store_nibble(pairs, count - 1, shape_nibble_of(values[count - 1], is_signed));
+  if (count % 2)
+    shape_store_nibble(pairs, count - 1, shape_nibble_of(values[count - 1], is_signed));
 }
 
 SHAPE_FUNCTION void shape_encode_i4(void *data, ptrdiff_t first, const void *values,

@@ -1,6 +1,6 @@
 // Which layouts a packed type can have. Its blocks run along one axis, the row axis, which has a
-// stride of 1. The 4-bit integers need no more than that: a row may end in the middle of a byte, and
-// the next may begin there. For ggml's types each row is whole blocks, and starts on one.
+// stride of 1. The 4-bit integers need no more than that: a row may end in the middle of a byte,
+// and the next may begin there. For ggml's types each row is whole blocks, and starts on one.
 #ifndef SHAPE_DETAIL_PACKED_LAYOUT_H
 #define SHAPE_DETAIL_PACKED_LAYOUT_H
 
@@ -36,7 +36,7 @@ SHAPE_FUNCTION shape_status shape_packed_layout_check(const shape_layout *layout
     return row >= 0 || has_one_value ? SHAPE_OK : SHAPE_NOT_CONTIGUOUS;
 
   if (row < 0) return SHAPE_NOT_CONTIGUOUS;
-  if (!shape_is_whole_blocks(layout->extent[row], dtype)) return SHAPE_MISALIGNED;
+  if (!shape_is_whole_blocks(layout->extent[row], dtype)) return SHAPE_MISMATCH;
   for (int axis = 0; axis < layout->rank; axis++) {
     bool is_between_rows = axis != row && layout->extent[axis] > 1;
     if (is_between_rows && !shape_is_whole_blocks(layout->stride[axis], dtype))

@@ -18,13 +18,6 @@
 // The values in a chunk: whole blocks of every type.
 #define SHAPE_CHUNK_VALUES 256
 
-// The plain type of what `_get` returns for a packed type. A plain type stands for itself.
-SHAPE_KERNEL shape_dtype shape_unpacked_dtype(shape_dtype dtype) {
-  if (!shape_dtype_is_packed(dtype)) return dtype;
-  if (shape_dtype_is_quantised(dtype)) return SHAPE_F32;
-  return shape_dtype_is_signed(dtype) ? SHAPE_I8 : SHAPE_U8;
-}
-
 typedef struct shape_packed_job shape_packed_job;
 
 // Casts, and scales if the job says so, between the unpacked types of the two sides.
@@ -54,8 +47,9 @@ SHAPE_FUNCTION shape_packed_job shape_packed_job_of(void *dst, shape_dtype to,
                                                     const shape_layout *dst_layout, const void *src,
                                                     shape_dtype from,
                                                     const shape_layout *src_layout) {
-  shape_packed_job job = {dst,   src, to, from, dst_layout, src_layout, NULL,
-                          false, -1,  {NULL, NULL, 0},      NULL,       NULL, NULL};
+  shape_packed_job job = {dst,        src,  to,    from, dst_layout,
+                          src_layout, NULL, false, -1,   {NULL, NULL, 0},
+                          NULL,       NULL, NULL};
   return job;
 }
 
@@ -158,7 +152,8 @@ SHAPE_FUNCTION ptrdiff_t shape_packed_direct(const shape_packed_job *job,
                                              ptrdiff_t count) {
   shape_place to = shape_place_of(job->dst_layout, row->axis, first);
   shape_place from = shape_place_of(job->src_layout, row->axis, first - row->start);
-  bool lie_together = to.stride == 1 && from.stride == 1 && to.count >= count && from.count >= count;
+  bool lie_together =
+      to.stride == 1 && from.stride == 1 && to.count >= count && from.count >= count;
   if (job->is_scaled || !lie_together) return 0;
 
   ptrdiff_t dst = row->dst + to.offset, src = row->src + from.offset;

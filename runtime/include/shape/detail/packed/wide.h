@@ -9,7 +9,8 @@
 #if SHAPE_FOLDS && SHAPE_VECTOR_BYTES >= 32 && defined(__F16C__)
 #define SHAPE_PACKED_WIDE
 #define SHAPE_PACKED_IS_WIDE true
-#elif SHAPE_FOLDS && SHAPE_VECTOR_BYTES && defined(__x86_64__) && __STDC_HOSTED__ && !defined(_WIN32)
+#elif SHAPE_FOLDS && SHAPE_VECTOR_BYTES && defined(__x86_64__) && __STDC_HOSTED__ &&               \
+    !defined(_WIN32)
 #define SHAPE_PACKED_WIDE __attribute__((target("avx2,f16c")))
 #define SHAPE_PACKED_IS_WIDE (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
 #endif
