@@ -54,9 +54,43 @@ static bool keep_elements(model_graph *graph, const graph_value *value, int64_t 
   return true;
 }
 
+void constant_share_allowance(model_graph *graph, int64_t bytes) {
+  graph->allowance = bytes;
+  graph->is_allowance_shared = true;
+}
+
+void constant_end_sharing(model_graph *graph) {
+  graph->is_allowance_shared = false;
+}
+
+// No machine holds more than this, and sums of such sizes are far from overflowing.
+static int64_t capped(int64_t bytes) {
+  return bytes < INT64_C(1) << 50 ? bytes : INT64_C(1) << 50;
+}
+
+static void renew_allowance(model_graph *graph, int64_t bytes) {
+  const weight_file *file = graph->file;
+  if (!graph->weight_bytes) {
+    graph->weight_bytes = 1;
+    for (size_t i = 0; i < file->weights.count; i++)
+      graph->weight_bytes = capped(graph->weight_bytes + file->weights.items[i]->bytes);
+  }
+  graph->allowance = CONSTANT_BASE_ALLOWANCE + 16 * (capped(bytes) + graph->weight_bytes);
+}
+
+// Even an empty constant costs something.
+static bool spend(model_graph *graph, const graph_value *value, int64_t bytes) {
+  if (bytes + 64 > graph->allowance)
+    return format_fail_tensor(graph->file, value->name, "passes the limit on work for constants");
+  graph->allowance -= bytes + 64;
+  return true;
+}
+
 bool constant_open(constant_data *data, model_graph *graph, const graph_value *value) {
   *data = (constant_data){0};
   int64_t bytes = form_bytes(&value->form);
+  if (!graph->depth && !graph->is_allowance_shared) renew_allowance(graph, bytes);
+  if (!spend(graph, value, bytes)) return false;
   bool is_worth_keeping =
       bytes <= CONSTANT_SMALL_BYTES && graph->kept_bytes + bytes <= CONSTANT_MAX_KEPT_BYTES;
   if (!value->elements && is_worth_keeping && !keep_elements(graph, value, bytes)) return false;
@@ -80,6 +114,10 @@ static const void *read_as(model_graph *graph, const graph_value *value, shape_d
   constant_data data;
   if (!constant_open(&data, graph, value)) return NULL;
   int64_t count = form_count(&value->form);
+  if (!spend(graph, value, 8 * capped(count))) {
+    constant_close(&data);
+    return NULL;
+  }
   shape_tensor from = {.data = (void *)(uintptr_t)data.elements, .dtype = value->form.dtype};
   shape_layout_arrange(&from.layout, &count, 1, NULL, NULL);
   shape_tensor to = {.dtype = dtype, .layout = from.layout};

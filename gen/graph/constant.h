@@ -14,6 +14,10 @@
 // A graph keeps the elements of its small constants, up to this many bytes in all.
 #define CONSTANT_MAX_KEPT_BYTES (64 << 20)
 
+// Opening a constant may read and compute this many bytes, and 16 times those of the constant and
+// of the file's weights. So no graph of a few nodes can ask for endless work.
+#define CONSTANT_BASE_ALLOWANCE (256 << 20)
+
 // Whether the value, which may be NULL, is a constant whose elements can be had.
 bool constant_is_known(const graph_value *value);
 
@@ -35,5 +39,9 @@ void constant_close(constant_data *data);
 // are for short operands, such as axes and scales. There are form_count(&value->form) of them.
 const int64_t *constant_integers(model_graph *graph, const graph_value *value);
 const double *constant_reals(model_graph *graph, const graph_value *value);
+
+// Between these two, all constants that are opened share one allowance of bytes.
+void constant_share_allowance(model_graph *graph, int64_t bytes);
+void constant_end_sharing(model_graph *graph);
 
 #endif

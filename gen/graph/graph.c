@@ -107,6 +107,16 @@ int64_t form_count(const tensor_form *form) {
   return count;
 }
 
+bool kind_is_among(const char *kind, const char *kinds) {
+  size_t length = strlen(kind);
+  if (!length || strchr(kind, ' ')) return false;
+  for (const char *at = strstr(kinds, kind); at; at = strstr(at + length, kind)) {
+    bool starts_word = at == kinds || at[-1] == ' ';
+    if (starts_word && (!at[length] || at[length] == ' ')) return true;
+  }
+  return false;
+}
+
 graph_value *node_input(const graph_node *node, size_t place) {
   return place < node->inputs.count ? node->inputs.items[place] : NULL;
 }

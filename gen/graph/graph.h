@@ -87,6 +87,7 @@ struct graph_node {
   graph_values inputs, outputs; // by place. An optional operand that is not given is NULL
   graph_values captures;        // what its subgraphs use of this graph
   LIST(graph_attribute) attributes;
+  bool is_random; // it gives another result in every run
   bool is_folded; // its outputs are constants, so it never runs
 };
 
@@ -107,7 +108,7 @@ struct model_graph {
   bool has_stated_steps; // an ONNX file fixes every shape by itself, so folding keeps its steps
 
   // Private to constant.c.
-  int64_t kept_bytes, allowance;
+  int64_t kept_bytes, allowance, weight_bytes;
   bool is_allowance_shared;
   int depth;
 };
@@ -143,6 +144,9 @@ bool value_is_fixed(const graph_value *value);
 const char *value_why_open(const graph_value *value);
 // The product of a form's extents, which must all be known.
 int64_t form_count(const tensor_form *form);
+
+// Whether `kinds`, such as "Conv Gemm", has that one.
+bool kind_is_among(const char *kind, const char *kinds);
 
 // NULL for an operand that is not given, also past the last.
 graph_value *node_input(const graph_node *node, size_t place);

@@ -1,5 +1,6 @@
 #include "graph/infer.h"
 
+#include "graph/onnx/infer.h"
 #include "graph/onnx/type.h"
 #include "support/text.h"
 
@@ -108,5 +109,6 @@ bool graph_infer(model_graph *graph, const graph_define *defines, size_t count) 
   name_symbols(graph);
   if (!apply_defines(graph, defines, count)) return false;
   explain_open_inputs(graph);
-  return true;
+  if (strcmp(graph->file->format, "ONNX") == 0) onnx_infer(graph);
+  return !graph->file->error;
 }

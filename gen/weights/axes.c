@@ -1,6 +1,7 @@
 // Names axes after the operators that use them. ONNX and TFLite each fix the axis order of their
 // convolutions, pools and dense layers; an operator that works element by element passes on the
 // names of its input.
+#include "graph/graph.h"
 #include "weights/format.h"
 
 #include <string.h>
@@ -36,13 +37,6 @@ static const char keeps_axes[] =
     "ADD CAST CONCATENATION DEQUANTIZE DIV GELU HARD_SWISH LEAKY_RELU LOGISTIC MUL PAD PRELU "
     "QUANTIZE RELU RELU6 SOFTMAX SUB TANH";
 
-static bool has_word(const char *words, const char *word) {
-  size_t length = strlen(word);
-  for (const char *at = words; length && (at = strstr(at, word)); at += length)
-    if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' ')) return true;
-  return false;
-}
-
 void axes_name(weight_file *file, tensor_form *form, const char *patterns) {
   for (const char *at = patterns; form && at && *at;) {
     const char *end = at + strcspn(at, "|");
@@ -60,13 +54,13 @@ void axes_name(weight_file *file, tensor_form *form, const char *patterns) {
 void axes_name_operands(weight_file *file, const char *kind, const operand_forms *forms) {
   tensor_form *input = forms->input, *output = forms->output;
   for (size_t i = 0; i < COUNT_OF(rules); i++) {
-    if (!has_word(rules[i].kinds, kind)) continue;
+    if (!kind_is_among(kind, rules[i].kinds)) continue;
     axes_name(file, input, rules[i].activations);
     for (size_t place = 1; place < COUNT_OF(forms->weights); place++)
       axes_name(file, forms->weights[place], place == 1 ? rules[i].filter : rules[i].biases);
     axes_name(file, output, rules[i].activations);
   }
-  if (!input || !output || input->rank != output->rank || !has_word(keeps_axes, kind)) return;
+  if (!input || !output || input->rank != output->rank || !kind_is_among(kind, keeps_axes)) return;
   for (int axis = 0; axis < output->rank; axis++)
     if (!output->axis[axis] && !input->raw) output->axis[axis] = input->axis[axis];
 }

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+const char onnx_no_shape[] = "has no shape in the file";
+
 static const element_type element_types[] = {
     [ONNX_FLOAT] = NATIVE_TYPE(SHAPE_F32, 4),
     [ONNX_UINT8] = NATIVE_TYPE(SHAPE_U8, 1),
@@ -45,7 +47,7 @@ graph_value *onnx_add_value(model_graph *graph, const char *name) {
   graph_value *value = graph_add_value(graph, name);
   if (!value) return NULL;
   value->onnx = POOL_NEW(&graph->file->memory, onnx_value);
-  value->problem = "has no shape in the file";
+  value->problem = onnx_no_shape;
   return value;
 }
 

@@ -48,11 +48,17 @@ typedef struct onnx_value {
   onnx_type type;                     // only if the value has no `problem`
   const char *symbol[SHAPE_MAX_RANK]; // the file's name for an open extent, or NULL
   bool is_stated;                     // the file itself gives it a form, if only an open one
+  bool is_inferred;                   // a rule has given it its type, so its node's operands fit
+  bool is_initializer;
+  bool is_misused;                    // it is written twice, or read before it is written
   bool is_edge;                       // it is an input or an output of the graph
   bool is_read;                       // by some node
   bool follows_input;                 // some chain of nodes leads to it from an input
   const graph_value *open_because_of; // the first value in such a chain whose shape is open
 } onnx_value;
+
+// The problem of a value of which nothing is known.
+extern const char onnx_no_shape[];
 
 // ONNX_UNDEFINED for a number that names no type that shapec knows.
 onnx_code onnx_code_of(int64_t number);
