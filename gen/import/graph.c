@@ -85,8 +85,7 @@ static const char *find_obstacle(const graph_writer *graph) {
     const graph_value *value = find_unfixed(graph, step->reads);
     if (!value) value = find_unfixed(graph, step->writes);
     if (value)
-      return pool_format(memory, "%s %s", weight_quote(memory, value->name),
-                         value->problem ? value->problem : "has an extent that is not fixed");
+      return pool_format(memory, "%s %s", weight_quote(memory, value->name), value_why_open(value));
   }
   size_t count = 0;
   int64_t total = 0;
@@ -144,7 +143,7 @@ static import_line declare_step(graph_writer *graph, import_lines *members, size
   const char *writes = list_members(graph, members, step->writes, true);
   const char *unused = list_members(graph, members, step->writes, false);
 
-  char *words = pool_format(memory, "%s_%zu", names_identifier(memory, step->kind), index);
+  char *words = pool_format(memory, "%s_%zu", names_identifier(memory, step->kind), step->number);
   for (char *at = words; *at; at++) *at = (char)tolower((unsigned char)*at);
   name_request request = {NAME_STEP, "activations", NULL};
   const char *name = names_take(&graph->writer->names, &request, words);

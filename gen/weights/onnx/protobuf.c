@@ -19,13 +19,19 @@ bool protobuf_next_varint(weight_file *file, span *rest, uint64_t *value) {
   return true;
 }
 
+// 0 for a wire type whose values differ in size.
+static uint64_t fixed_size(uint64_t wire) {
+  if (wire == PB_WT_64BIT) return 8;
+  return wire == PB_WT_32BIT ? 4 : 0;
+}
+
 // Lengths are read as 64 bits, since nanopb's own substreams stop at 32.
 bool protobuf_next(weight_file *file, span *rest, protobuf_field *field) {
   *field = (protobuf_field){0};
   span start = *rest;
   if (!protobuf_next_varint(file, rest, &field->tag)) return false;
-  uint64_t wire = field->tag & 7, size = wire == PB_WT_64BIT ? 8 : wire == PB_WT_32BIT ? 4 : 0;
-  if (field->tag >> 3 == 0 || (!size && wire != PB_WT_VARINT && wire != PB_WT_STRING))
+  uint64_t wire = field->tag & 7, size = fixed_size(wire);
+  if (PROTOBUF_NUMBER(field->tag) == 0 || (!size && wire != PB_WT_VARINT && wire != PB_WT_STRING))
     return fail_at(file, start, "there is no protobuf field");
 
   span value = *rest;
@@ -43,4 +49,12 @@ protobuf_field protobuf_find(weight_file *file, span message, uint64_t tag) {
   for (protobuf_field field; protobuf_next(file, &message, &field);)
     if (field.tag == tag) found = field;
   return found;
+}
+
+span protobuf_bytes(weight_file *file, span message, uint64_t number) {
+  return protobuf_find(file, message, PROTOBUF_BYTES(number)).bytes;
+}
+
+const char *protobuf_string(weight_file *file, span bytes) {
+  return bytes.size ? pool_copy(&file->memory, (const char *)bytes.bytes, bytes.size) : "";
 }

@@ -10,6 +10,7 @@
 #define PROTOBUF_FIXED64(number) ((number) << 3 | 1)
 #define PROTOBUF_BYTES(number) ((number) << 3 | 2)
 #define PROTOBUF_FIXED32(number) ((number) << 3 | 5)
+#define PROTOBUF_NUMBER(tag) ((tag) >> 3)
 
 typedef struct protobuf_field {
   uint64_t tag;
@@ -23,5 +24,11 @@ bool protobuf_next_varint(weight_file *file, span *rest, uint64_t *value);
 
 // The last field with that tag. If there is none, it is zero and its `bytes.bytes` is NULL.
 protobuf_field protobuf_find(weight_file *file, span message, uint64_t tag);
+// The bytes of the last string or message with that number.
+span protobuf_bytes(weight_file *file, span message, uint64_t number);
+
+// A copy that ends in NUL. Unlike format_name it refuses nothing, so it is for text that is only
+// compared or quoted.
+const char *protobuf_string(weight_file *file, span bytes);
 
 #endif
