@@ -29,6 +29,7 @@ add_library(shapec_runtime STATIC
   src/copy/kernels_plain.c
   src/copy/kernels_small.c
   src/copy/nest.c
+  src/copy/packed.c
   src/copy/passes.c
   src/copy/run.c
   src/file/map.c

@@ -20,6 +20,14 @@ static float load_packed(const void *block, shape_dtype dtype, unsigned index) {
   }
 }
 
+// A 4-bit integer is cast through one of 8 bits.
+static void store_nibble(uint8_t *pair, shape_dtype dtype, unsigned index, double value) {
+  uint64_t byte = 0;
+  shape_cast_element(&byte, shape_unpacked_dtype(dtype), &value, SHAPE_F64);
+  uint8_t nibble = shape_nibble_of(*(const uint8_t *)&byte, shape_dtype_is_signed(dtype));
+  shape_store_nibble(pair, (ptrdiff_t)index, nibble);
+}
+
 shape_status shape_tensor_get(const shape_tensor *tensor, const int64_t *indices, double *value) {
   const void *element;
   if (!value) return SHAPE_BAD_ARGUMENT;
@@ -37,15 +45,9 @@ shape_status shape_tensor_set(const shape_tensor *tensor, const int64_t *indices
   shape_status status = shape_tensor_at(tensor, indices, &element);
   if (status) return status;
   if (shape_dtype_is_quantised(tensor->dtype)) return SHAPE_UNSUPPORTED;
-
-  // A 4-bit integer goes through one of 8 bits.
-  uint8_t byte = 0;
-  bool is_packed = shape_dtype_is_packed(tensor->dtype);
-  shape_cast_element(is_packed ? &byte : element, shape_unpacked_dtype(tensor->dtype), &value,
-                     SHAPE_F64);
-  if (is_packed) {
-    uint8_t nibble = shape_nibble_of(byte, shape_dtype_is_signed(tensor->dtype));
-    shape_store_nibble(element, (ptrdiff_t)index_in_block(tensor, indices), nibble);
-  }
+  if (shape_dtype_is_packed(tensor->dtype))
+    store_nibble(element, tensor->dtype, index_in_block(tensor, indices), value);
+  else
+    shape_cast_element(element, tensor->dtype, &value, SHAPE_F64);
   return SHAPE_OK;
 }

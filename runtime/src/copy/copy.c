@@ -20,19 +20,12 @@ static shape_status check_extents(const shape_layout *dst, const shape_layout *s
   return fits ? SHAPE_OK : SHAPE_OUT_OF_RANGE;
 }
 
-static bool can_scale(shape_dtype dtype) {
-  return dtype != SHAPE_F64 && !shape_dtype_is_packed(dtype);
-}
-
 static shape_status check_options(const shape_tensor *dst, const shape_tensor *src,
                                   const shape_convert_options *options) {
-  if (options->padded_axes &&
-      (shape_dtype_is_packed(dst->dtype) || shape_dtype_is_packed(src->dtype)))
-    return SHAPE_UNSUPPORTED;
   if (!options->is_scaled) return SHAPE_OK;
   if (!options->scale) return SHAPE_BAD_ARGUMENT;
   if (options->scale_axis < -1 || options->scale_axis >= src->layout.rank) return SHAPE_BAD_AXIS;
-  return can_scale(dst->dtype) && can_scale(src->dtype) ? SHAPE_OK : SHAPE_UNSUPPORTED;
+  return dst->dtype != SHAPE_F64 && src->dtype != SHAPE_F64 ? SHAPE_OK : SHAPE_UNSUPPORTED;
 }
 
 static const char *lowest_element(const shape_tensor *tensor) {
@@ -86,6 +79,8 @@ static shape_status copy_share(const shape_tensor *dst, const shape_tensor *src,
                              .parts = parts};
   if (options->padded_axes)
     transfer.values.fill = shape_fill_bits(dst->dtype, options->fill, options->fill_dtype);
+  if (shape_dtype_is_packed(dst->dtype) || shape_dtype_is_packed(src->dtype))
+    return shape_copy_packed(&mapping, &transfer);
   shape_copy_checked(&mapping, &transfer);
   return SHAPE_OK;
 }

@@ -8,6 +8,7 @@
 //   call.c     calls that kernel inside the loops that remain
 //
 // Where no kernel does a whole task, passes.c chains several. fill.c writes what has no source.
+// A copy to or from a packed type goes from copy.c to packed.c.
 // The compiler plans with cut.c and choose.c too.
 #ifndef SHAPE_COPY_COPY_H
 #define SHAPE_COPY_COPY_H
@@ -70,6 +71,10 @@ typedef struct shape_transfer {
 
 // Does a copy whose arguments have been checked.
 void shape_copy_checked(const shape_mapping *mapping, const shape_transfer *transfer);
+
+// The same where either type is packed. SHAPE_UNSUPPORTED, with nothing written, if the
+// destination's blocks cannot be made from that source.
+shape_status shape_copy_packed(const shape_mapping *mapping, const shape_transfer *transfer);
 
 // Does a simplified nest in several passes, through buffers in the first cache. False, with nothing
 // written, if the library has no chain of kernels for it. A nest that is scaled has no padding.

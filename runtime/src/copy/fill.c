@@ -4,6 +4,7 @@
 
 #include <shape/convert.h>
 #include <shape/detail/algebra.h>
+#include <shape/detail/packed/element.h>
 
 // Only the size of an element matters, and with a constant one the kernel folds.
 static void fill_patch(char *dst, int bytes, const shape_patch *patch) {
@@ -45,13 +46,26 @@ void shape_nest_fill(const shape_nest *nest, char *dst, shape_dtype to, uint64_t
 
 uint64_t shape_fill_bits(shape_dtype to, const void *element, shape_dtype from) {
   uint64_t cast = 0;
-  shape_cast_element(&cast, to, element, from);
-  return shape_load_bits(&cast, shape_bytes_of(to));
+  shape_dtype plain = shape_unpacked_dtype(to);
+  shape_cast_element(&cast, plain, element, from);
+  return shape_load_bits(&cast, shape_bytes_of(plain));
 }
 
 shape_status shape_destination_check(const shape_tensor *dst) {
   if (dst->read_only) return SHAPE_READ_ONLY;
   return shape_layout_overlaps(&dst->layout) ? SHAPE_OVERLAP : SHAPE_OK;
+}
+
+// Writes four bits at each turn of the innermost `count` loops of a nest, from `offset` on.
+static void fill_nibbles(uint8_t *dst, ptrdiff_t offset, const shape_nest *nest, int count,
+                         uint8_t nibble) {
+  if (count == 0) {
+    shape_store_nibble(dst, offset, nibble);
+    return;
+  }
+  const shape_plan_loop *loop = &nest->loop[count - 1];
+  for (int64_t i = 0; i < loop->extent; i++)
+    fill_nibbles(dst, offset + (ptrdiff_t)(i * loop->dst), nest, count - 1, nibble);
 }
 
 typedef struct {
@@ -63,7 +77,12 @@ static bool fill_nest(void *context, shape_nest *nest, const int64_t *corner) {
   const filling *f = context;
   (void)corner;
   shape_nest_simplify(nest);
-  shape_nest_fill(nest, f->dst->data, f->dst->dtype, f->value);
+  shape_dtype dtype = f->dst->dtype;
+  if (shape_dtype_is_packed(dtype))
+    fill_nibbles(f->dst->data, (ptrdiff_t)nest->dst_start, nest, nest->count,
+                 shape_nibble_of((uint8_t)f->value, shape_dtype_is_signed(dtype)));
+  else
+    shape_nest_fill(nest, f->dst->data, dtype, f->value);
   return true;
 }
 
@@ -71,7 +90,7 @@ shape_status shape_fill(const shape_tensor *dst, double value) {
   shape_status status = shape_tensor_check(dst);
   if (!status) status = shape_destination_check(dst);
   if (status) return status;
-  if (shape_dtype_is_packed(dst->dtype)) return SHAPE_UNSUPPORTED;
+  if (shape_dtype_is_quantised(dst->dtype)) return SHAPE_UNSUPPORTED;
   const shape_mapping no_source = {.dst = &dst->layout, .scale_axis = -1};
   filling f = {dst, shape_fill_bits(dst->dtype, &value, SHAPE_F64)};
   shape_plan_nests(&no_source, fill_nest, &f);

@@ -18,16 +18,14 @@
 // The values in a chunk: whole blocks of every type.
 #define SHAPE_CHUNK_VALUES 256
 
-typedef struct shape_packed_job shape_packed_job;
-
 // Casts, and scales if the job says so, between the unpacked types of the two sides.
-typedef void shape_caster(const shape_packed_job *job, void *dst, const void *src, shape_loop loop,
+typedef void shape_caster(void *context, void *dst, const void *src, shape_loop loop,
                           shape_values values);
 
 // Both layouts have the destination's order of axes, and suit their types. The destination's
 // elements do not overlap. A quantised destination has no padding, and unless it keeps the source's
 // bits it has an encoder. If it does keep them, both sides have the same row axis.
-struct shape_packed_job {
+typedef struct shape_packed_job {
   void *dst;
   const void *src;
   shape_dtype to, from;
@@ -39,17 +37,30 @@ struct shape_packed_job {
 
   shape_decoder *decode; // NULL if the source is plain
   shape_caster *cast;
+  void *cast_context;
   shape_encoder *encode; // NULL if the destination is plain
-};
+} shape_packed_job;
 
 // A job without scales, padding or stages, to which the caller adds.
 SHAPE_FUNCTION shape_packed_job shape_packed_job_of(void *dst, shape_dtype to,
                                                     const shape_layout *dst_layout, const void *src,
                                                     shape_dtype from,
                                                     const shape_layout *src_layout) {
-  shape_packed_job job = {dst,        src,  to,    from, dst_layout,
-                          src_layout, NULL, false, -1,   {NULL, NULL, 0},
-                          NULL,       NULL, NULL};
+  shape_packed_job job;
+  job.dst = dst;
+  job.src = src;
+  job.to = to;
+  job.from = from;
+  job.dst_layout = dst_layout;
+  job.src_layout = src_layout;
+  job.starts = NULL;
+  job.is_scaled = false;
+  job.scaled_axis = -1;
+  job.values = shape_values_of(NULL, NULL, 0);
+  job.decode = NULL;
+  job.cast = NULL;
+  job.cast_context = NULL;
+  job.encode = NULL;
   return job;
 }
 
@@ -137,7 +148,7 @@ SHAPE_FUNCTION void shape_packed_chunk(const shape_packed_job *job, const shape_
     bool walks_pairs = job->scaled_axis >= 0 && job->scaled_axis == row->axis;
     ptrdiff_t pair = walks_pairs ? source_first + done : row->pair;
     ptrdiff_t piece = shape_least(to.count, from.count);
-    job->cast(job, dst + to.offset * to_bytes, src + from.offset * from_bytes,
+    job->cast(job->cast_context, dst + to.offset * to_bytes, src + from.offset * from_bytes,
               shape_scaled_loop_of(piece, to.stride, from.stride, walks_pairs ? 1 : 0),
               shape_values_at(job->values, pair));
     done += piece;
