@@ -1,5 +1,10 @@
-# `cpack` makes a .deb, and the target package_source an archive that includes the generated C.
-set(CPACK_GENERATOR DEB)
+# `cpack` makes a .deb, or for Windows a .zip. The target package_source makes an archive that
+# includes the generated C.
+if(WIN32)
+  set(CPACK_GENERATOR ZIP)
+else()
+  set(CPACK_GENERATOR DEB)
+endif()
 set(CPACK_PACKAGE_VENDOR "The shapec authors")
 set(CPACK_PACKAGE_CONTACT "The shapec authors" CACHE STRING "The maintainer that packages name")
 set(CPACK_PACKAGE_DESCRIPTION

@@ -2,7 +2,8 @@ if(run_generators)
   find_program(SHAPEC_RE2C re2c REQUIRED)
   find_program(SHAPEC_LEMON lemon REQUIRED)
   cmake_path(GET SHAPEC_LEMON PARENT_PATH lemon_dir)
-  find_file(SHAPEC_LEMON_TEMPLATE lempar.c HINTS ${lemon_dir}/../share/lemon ${lemon_dir} REQUIRED)
+  find_file(SHAPEC_LEMON_TEMPLATE lempar.c HINTS ${lemon_dir}/../share/lemon ${lemon_dir}
+            NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 
   add_custom_command(OUTPUT ${generated_dir}/lexer.c
     COMMAND ${SHAPEC_RE2C} -W -Werror --no-generation-date --no-version --no-debug-info

@@ -69,8 +69,8 @@ class Optimised(Hosted):
     def test_clang(self):
         self.check("clang-19", "clang++-19")
 
-    def test_older_clang(self):
-        self.check("clang-14", "clang++-14")
+    def test_the_systems_own_clang(self):
+        self.check("clang", "clang++")
 
 
 class MinGW(Hosted):
