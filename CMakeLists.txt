@@ -29,6 +29,7 @@ if(MSVC)
 endif()
 
 add_subdirectory(runtime)
+add_subdirectory(runtime/weights)
 if(SHAPEC_EXECUTABLE)
   _shapec_import_tool("${SHAPEC_EXECUTABLE}")
 elseif(CMAKE_CROSSCOMPILING)
