@@ -12,7 +12,9 @@ add_subdirectory(pack)
 
 add_executable(shapec
   cli/commands.c
+  cli/import.c
   cli/options.c
+  cli/weight_files.c
   cli/weights.c
   main.c
 )

@@ -1,6 +1,5 @@
 // shapec: text, tree, checked program, plan, output. docs/architecture.md is the map.
 #include "cli/commands.h"
-#include "import/import.h"
 #include "support/output.h"
 #include "support/process.h"
 
@@ -15,9 +14,7 @@ static bool run(options *given, pool *memory) {
   case COMMAND_HEADER:
   case COMMAND_DESCRIBE: return command_emit(given, memory);
   case COMMAND_CHECK: return command_check(given);
-  case COMMAND_IMPORT:
-    return command_spares(given, given->operands.items[0]) &&
-           import_command(given->operands.items[0], given->output);
+  case COMMAND_IMPORT: return command_import(given);
   case COMMAND_PACK: return command_pack(given, memory);
   case COMMAND_UNPACK: return command_unpack(given, memory);
   case COMMAND_HELP: return print(options_help);

@@ -7,6 +7,7 @@
 
 bool command_emit(options *given, pool *memory); // the header, and describe
 bool command_check(options *given);
+bool command_import(options *given);
 bool command_pack(options *given, pool *memory);
 bool command_unpack(options *given, pool *memory);
 

@@ -11,7 +11,7 @@ const char options_help[] =
     "usage: shapec FILE.shape [-o OUT.h] [--depfile FILE]\n"
     "       shapec check FILE.shape...\n"
     "       shapec describe FILE.shape [--json | --svg] [-o OUT]\n"
-    "       shapec import WEIGHTS [-o OUT.shape]\n"
+    "       shapec import WEIGHTS... [-o OUT.shape]\n"
     "       shapec pack FILE.shape MODEL WEIGHTS... -o OUT [--raw]\n"
     "       shapec unpack FILE.shape MODEL IMAGE -o OUT.safetensors\n"
     "\n"
@@ -53,7 +53,7 @@ static const struct {
     [COMMAND_HEADER] = {"", "oIDdS", "one .shape file", 1, 1},
     [COMMAND_CHECK] = {"check", "ID", "one or more .shape files", 1, SIZE_MAX},
     [COMMAND_DESCRIBE] = {"describe", "oIDjs", "one .shape file", 1, 1},
-    [COMMAND_IMPORT] = {"import", "o", "one weight file", 1, 1},
+    [COMMAND_IMPORT] = {"import", "o", "one or more weight files", 1, SIZE_MAX},
     [COMMAND_PACK] = {"pack", "oIDdrS", "a .shape file, a model and weight files", 3, SIZE_MAX},
     [COMMAND_UNPACK] = {"unpack", "oID", "a .shape file, a model and an image", 3, 3},
 };

@@ -1,6 +1,7 @@
-// pack and unpack: they find the model and open the files, and gen/weights/pack does the rest.
+// pack and unpack: they find the model and open the files, and gen/pack does the rest.
 #include "cli/commands.h"
 
+#include "cli/weight_files.h"
 #include "pack/pack.h"
 #include "support/language_limits.h"
 #include "support/spelling.h"
@@ -48,17 +49,17 @@ static const type *find_model(const program *file, const char *name) {
 }
 
 static bool record_inputs(const options *given, pool *memory, const program *file,
-                          const matches *found) {
+                          const weight_set *weights, const matches *found) {
   path_list inputs = command_sources(file, memory);
-  for (size_t i = OPERAND_FILES; i < given->operands.count; i++)
-    LIST_PUSH(memory, inputs, given->operands.items[i]);
+  for (size_t i = 0; i < weights->files.count; i++)
+    LIST_PUSH(memory, inputs, weights->files.items[i]->path);
   map seen = {0};
   for (size_t i = 0; i < found->count; i++) {
     const char *external = weight_external_path(found->items[i].file, found->items[i].item);
-    if (external && !map_add(&seen, memory, external, &inputs)) LIST_PUSH(memory, inputs, external);
+    if (!external || map_add(&seen, memory, external, &inputs)) continue;
+    if (!weight_files_guard(given, external)) return false;
+    LIST_PUSH(memory, inputs, external);
   }
-  for (size_t i = 0; i < inputs.count; i++)
-    if (!command_spares(given, inputs.items[i])) return false;
   return command_write_depfile(given, inputs);
 }
 
@@ -73,15 +74,13 @@ bool command_pack(options *given, pool *memory) {
   const program *file = command_load(given, memory);
   const type *model = file ? find_model(file, given->operands.items[OPERAND_MODEL]) : NULL;
   if (!model) return false;
-  size_t count = given->operands.count - OPERAND_FILES, opened = 0;
-  weight_file *files = POOL_ARRAY(memory, weight_file, count);
-  for (size_t i = 0; i < count; i++)
-    opened += weight_file_open(&files[opened], given->operands.items[OPERAND_FILES + i]);
+  weight_set weights;
   matches found = {0};
-  bool ok = opened == count && match_model(&found, memory, model, files, count) &&
-            record_inputs(given, memory, file, &found) &&
+  bool ok = weight_files_open(&weights, given, OPERAND_FILES, SOME_PARTS) &&
+            match_model(&found, memory, model, &weights) &&
+            record_inputs(given, memory, file, &weights, &found) &&
             pack_write(model, &found, choose_form(given), given->output);
-  while (opened > 0) weight_file_close(&files[--opened]);
+  weight_set_close(&weights);
   return ok;
 }
 
@@ -89,5 +88,5 @@ bool command_unpack(options *given, pool *memory) {
   const program *file = command_load(given, memory);
   const type *model = file ? find_model(file, given->operands.items[OPERAND_MODEL]) : NULL;
   const char *image = given->operands.items[OPERAND_FILES];
-  return model && command_spares(given, image) && unpack_write(model, image, given->output);
+  return model && weight_files_guard(given, image) && unpack_write(model, image, given->output);
 }

@@ -5,6 +5,7 @@
 #include "graph/graph.h"
 #include "import/writer.h"
 #include "lexer.h"
+#include "support/diagnostics.h"
 #include "support/language_limits.h"
 #include "support/output.h"
 #include "weights/format.h"
@@ -106,13 +107,12 @@ const char *import_text(weight_file *file, const char *output_path) {
   return fits ? result : NULL;
 }
 
-bool import_command(const char *weights_path, const char *output_path) {
-  weight_file file;
-  if (!weight_file_open(&file, weights_path)) return false;
-  const char *result = import_text(&file, output_path);
-  bool ok = result ? output_write(output_path, result, strlen(result)) : weight_file_report(&file);
-  for (size_t i = 0; ok && i < file.omissions.count; i++)
-    fprintf(stderr, "%s: note: left out %s\n", file.path, file.omissions.items[i]);
-  weight_file_close(&file);
-  return ok;
+bool import_command(weight_file *file, const char *output_path) {
+  diagnostics report = diagnostics_for_terminal();
+  const char *result = import_text(file, output_path);
+  if (!result) diagnostics_about(&report, SEVERITY_ERROR, file->path, "%s", file->error);
+  if (!result || !output_write(output_path, result, strlen(result))) return false;
+  for (size_t i = 0; i < file->omissions.count; i++)
+    diagnostics_about(&report, SEVERITY_NOTE, file->path, "left out %s", file->omissions.items[i]);
+  return true;
 }

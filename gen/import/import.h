@@ -5,7 +5,7 @@
 #include "weights/reader.h"
 
 // `output_path` is NULL for standard output. On failure it has printed why.
-bool import_command(const char *weights_path, const char *output_path);
+bool import_command(weight_file *file, const char *output_path);
 
 // The text alone, in the file's pool. NULL, with `file->error` set, if it would pass a limit of the
 // language. `output_path`, which may be NULL, tells the prefix that generated names will have.

@@ -149,10 +149,9 @@ static int compare_offsets(const void *left, const void *right) {
   return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-bool match_model(matches *found, pool *memory, const type *model, weight_file *files,
-                 size_t file_count) {
+bool match_model(matches *found, pool *memory, const type *model, const weight_set *weights) {
   matcher m = {.memory = memory, .found = found};
-  for (size_t i = 0; i < file_count; i++) add_offers(&m, &files[i]);
+  for (size_t i = 0; i < weights->files.count; i++) add_offers(&m, weights->files.items[i]);
   leaves_walk(model, mark_used, &m);
   leaves_walk(model, match_leaf, &m);
   if (found->count) qsort(found->items, found->count, sizeof(match), compare_offsets);

@@ -3,7 +3,7 @@
 #define SHAPEC_PACK_MATCH_H
 
 #include "sema/program.h"
-#include "weights/reader.h"
+#include "weights/set.h"
 
 typedef struct match {
   const type *tensor;
@@ -15,7 +15,6 @@ typedef struct match {
 typedef LIST(match) matches;
 
 // Lists the tensors that are not empty, by offset. False after reporting all that cannot be filled.
-bool match_model(matches *found, pool *memory, const type *model, weight_file *files,
-                 size_t file_count);
+bool match_model(matches *found, pool *memory, const type *model, const weight_set *weights);
 
 #endif

@@ -15,14 +15,21 @@ typedef struct {
   output out;
 } packer;
 
+static bool open_data(weight_data *data, const match *m, bool aligned) {
+  if (weight_data_open(data, m->file, m->item, aligned)) return true;
+  diagnostics report = diagnostics_for_terminal();
+  diagnostics_about(&report, SEVERITY_ERROR, m->file->path, "%s", m->file->error);
+  return false;
+}
+
 static bool put_tensor(sink *to, const match *m) {
   const type *t = m->tensor;
   weight_data data;
-  if (!weight_data_open(&data, m->file, m->item, false)) return false;
+  if (!open_data(&data, m, false)) return false;
   if (!stream_is_verbatim(&data.tensor, t->dtype, &t->layout) &&
       (uintptr_t)data.tensor.data % (uintptr_t)shape_dtype_bytes(data.tensor.dtype) != 0) {
     weight_data_close(&data);
-    if (!weight_data_open(&data, m->file, m->item, true)) return false;
+    if (!open_data(&data, m, true)) return false;
   }
   stream_tensor(to, &data.tensor, t->dtype, &t->layout, STREAM_WINDOW_BYTES);
   weight_data_close(&data);

@@ -12,13 +12,13 @@ add_library(shapec_support STATIC
   text.c
   unicode.c
 )
-target_include_directories(shapec_support PUBLIC .. ${PROJECT_SOURCE_DIR}/runtime/src)
+target_include_directories(shapec_support PUBLIC
+  .. ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime/src)
 target_include_directories(shapec_support SYSTEM PRIVATE ${SHAPEC_UTHASH_DIR})
 target_compile_definitions(shapec_support PUBLIC _XOPEN_SOURCE=700 _FILE_OFFSET_BITS=64)
 target_link_libraries(shapec_support PUBLIC shapec::runtime)
 
-find_path(SHAPEC_JANSSON_DIR jansson.h)
-find_library(SHAPEC_JANSSON_LIBRARY jansson)
+# runtime/weights has looked for jansson.
 if(SHAPEC_JANSSON_DIR AND SHAPEC_JANSSON_LIBRARY)
   target_include_directories(shapec_support SYSTEM PUBLIC ${SHAPEC_JANSSON_DIR})
   target_link_libraries(shapec_support PUBLIC ${SHAPEC_JANSSON_LIBRARY})

@@ -1,16 +1,16 @@
 add_library(shapec_weights STATIC
   axes.c
+  checkpoint.c
   data.c
   format.c
-  gguf.c
   npy.c
   reader.c
-  safetensors.c
+  set.c
   tflite/flatbuffer.c
   tflite/model.c
   tflite/operators.c
 )
-target_link_libraries(shapec_weights PUBLIC shapec_support)
+target_link_libraries(shapec_weights PUBLIC shapec_support shapec::weights)
 
 find_path(SHAPEC_NANOPB_DIR pb_decode.h PATH_SUFFIXES nanopb)
 find_library(SHAPEC_NANOPB_LIBRARY protobuf-nanopb)

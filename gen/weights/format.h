@@ -5,21 +5,11 @@
 
 #include "weights/reader.h"
 
-#include <stdio.h>
-
-#define FORMAT_MAX_TENSORS 200000
-#define FORMAT_MAX_NAME_BYTES 65535
-#define FORMAT_MAX_TOTAL_NAME_BYTES (64 << 20)
 #define FORMAT_MAX_OPERANDS 2000000
-#define FORMAT_MAX_NESTING 32
 
-#define LFS_POINTER_MARK "version https://git-lfs"
-#define LFS_POINTER_CAUSE "this is a Git LFS pointer, not the file itself; run `git lfs pull`"
-
-typedef struct span {
-  const unsigned char *bytes;
-  size_t size;
-} span;
+// Takes the elements of a weight that cannot be used where they lie.
+typedef struct weight_writer weight_writer;
+void weight_write(weight_writer *out, const void *bytes, size_t size);
 
 // Where a weight's elements are, and what has been done to them.
 typedef struct weight_source {
@@ -31,7 +21,8 @@ typedef struct weight_source {
 
   // If not NULL, `stored` is a code, which this writes out as exactly the weight's bytes, in
   // the byte order that weight_data has.
-  bool (*decode)(weight_file *file, const weight *item, FILE *out);
+  bool (*decode)(weight_file *file, const weight *item, weight_writer *out);
+  void *context; // for `decode`
 
   int word_bytes; // the unit that byte order applies to; 1 if there is none
   bool is_big_endian;
@@ -41,24 +32,6 @@ typedef struct weight_source {
 // The byte order of weight_data: this machine's, but little-endian within raw bytes.
 bool weight_arrives_big_endian(const weight *item);
 
-// A format's element type: `count` elements take `bytes`. In a table, a gap has a count of 0.
-typedef struct element_type {
-  const char *raw; // the format's name for it, if the language lacks it
-  shape_dtype dtype;
-  int64_t count, bytes;
-} element_type;
-
-#define NATIVE_TYPE(dtype, bytes) {NULL, dtype, 1, bytes}
-#define RAW_TYPE(name, count, bytes) {name, SHAPE_U8, count, bytes}
-
-// A shape as a file gives it. Extents past SHAPE_MAX_RANK are counted and not kept.
-typedef struct format_shape {
-  size_t rank;
-  int64_t extent[SHAPE_MAX_RANK];
-} format_shape;
-
-void format_add_extent(format_shape *shape, int64_t extent);
-
 // Always false.
 bool format_fail(weight_file *file, const char *format, ...) PRINTF_LIKE(2, 3);
 // The same, with the message `tensor "key" ...`.
@@ -67,12 +40,6 @@ bool format_fail_tensor(weight_file *file, const char *key, const char *format, 
 
 // The `size` bytes at `offset`, or a failure that says that the file is cut short within `what`.
 bool format_span(weight_file *file, uint64_t offset, uint64_t size, const char *what, span *out);
-
-// An unsigned integer of `size` bytes, at most 8.
-uint64_t format_integer(const unsigned char *bytes, size_t size, bool is_big_endian);
-
-bool span_equals(span bytes, const char *string);
-bool span_starts_with(span bytes, const char *string);
 
 // A copy that ends in NUL. Refuses what is too long, is not UTF-8, or holds a NUL.
 const char *format_name(weight_file *file, span bytes);
@@ -123,17 +90,18 @@ void format_omit(weight_file *file, const char *role, const char *name, const ch
 // Adds an extra, unless there are none of `what`.
 void format_note_extra(weight_file *file, const char *what, size_t count);
 
-bool safetensors_read(weight_file *file);
+// The raw format of NumPy's untyped elements, which is how ml_dtypes saves its types.
+#define NPY_VOID "void"
+
 bool npy_read(weight_file *file);
 bool onnx_read(weight_file *file);
-bool gguf_read(weight_file *file);
 bool tflite_read(weight_file *file);
 
-// weight_file_open for bytes in memory, which must outlive the file. It prints nothing: on failure
-// `file->error` says why. Close the file either way.
-bool weight_file_parse(weight_file *file, const char *path, span bytes);
+// Names an npy file's weight by its path from the byte `start` on, which begins a part of it.
+void npy_rename(weight_file *file, size_t start);
 
-// Prints the recorded reason, and forgets it. Always false.
-bool weight_file_report(weight_file *file);
+// Lists what the library has read from a safetensors or GGUF file, or from an index.
+struct shard;
+bool checkpoint_read(weight_file *file, const struct shard *part);
 
 #endif

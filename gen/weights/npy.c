@@ -1,6 +1,13 @@
 // NumPy's .npy, versions 1 to 3: a mark, a version, a length, and a Python dictionary of that
 // length with the keys descr, fortran_order and shape. The one array follows.
+//
+// The array has no name, so its key comes from the path. An .npz archive keeps the key "a/b" in the
+// file a/b.npy, and it is not known where it was unzipped: so x/a/b.npy answers to "b", "a/b" and
+// "x/a/b". One of these is its key, and the others are its aliases.
 #include "weights/format.h"
+
+#include "file/file.h"
+#include "support/unicode.h"
 
 #include <shape/detail/algebra.h>
 
@@ -106,23 +113,64 @@ static int find_type(weight_file *file, span code, element_type *type) {
   bool is_time = (kind == 'M' || kind == 'm') && size == 8;
   if (rest.size && !(is_time && accept(&rest, "["))) return 0;
 
-  const char *name = NULL;
-  int word = 1;
-  if (kind == 'c' && (size == 8 || size == 16 || size == 24 || size == 32))
-    name = pool_format(&file->memory, "complex%d", (int)size * 8), word = (int)size / 2;
-  if (kind == 'f' && (size == 12 || size == 16)) name = "longdouble", word = (int)size;
-  if (is_time) name = kind == 'M' ? "datetime64" : "timedelta64", word = 8;
-  if (kind == 'U') name = "UTF-32 text", word = 4, size *= 4;
-  if (kind == 'S' || kind == 'V') name = kind == 'S' ? "bytes" : "void";
-  *type = (element_type)RAW_TYPE(name, 1, size);
-  return name ? word : 0;
+  *type = (element_type)RAW_TYPE(NULL, 1, size);
+  if (kind == 'c' && (size == 8 || size == 16 || size == 24 || size == 32)) {
+    type->raw = pool_format(&file->memory, "complex%d", (int)size * 8);
+    return (int)size / 2;
+  }
+  if (kind == 'f' && (size == 12 || size == 16)) {
+    type->raw = "longdouble";
+    return (int)size;
+  }
+  if (is_time) {
+    type->raw = kind == 'M' ? "datetime64" : "timedelta64";
+    return 8;
+  }
+  if (kind == 'U') {
+    *type = (element_type)RAW_TYPE("UTF-32 text", 1, 4 * size);
+    return 4;
+  }
+  if (kind != 'S' && kind != 'V') return 0;
+  type->raw = kind == 'S' ? "bytes" : NPY_VOID;
+  return 1;
 }
 
-static const char *key_of(weight_file *file) {
-  const char *slash = strrchr(file->path, '/'), *name = slash ? slash + 1 : file->path;
-  const char *dot = strrchr(name, '.');
-  size_t length = dot && dot != name ? (size_t)(dot - name) : strlen(name);
-  return format_name(file, (span){(const unsigned char *)name, length});
+// The path from the byte `start` on, without its extension and with '/' between its parts.
+static span key_from(weight_file *file, size_t start) {
+  const char *name = file->path + shape_path_folder_length(file->path), *dot = strrchr(name, '.');
+  const char *end = dot && dot != name ? dot : name + strlen(name);
+  char *key = pool_copy(&file->memory, file->path + start, (size_t)(end - file->path) - start);
+  for (char *letter = key; *letter; letter++)
+    if (shape_path_is_separator(*letter)) *letter = '/';
+  return span_of_string(key);
+}
+
+static bool is_utf8(const char *string) {
+  for (const char *end = string + strlen(string); string < end;)
+    if (unicode_next(&string, end) == UNICODE_INVALID) return false;
+  return true;
+}
+
+// Where the folder before the byte `start` begins; `start` itself if no folder is named there.
+static size_t outer_start(const char *path, size_t start) {
+  if (start == 0) return 0;
+  size_t outer = start - 1;
+  while (outer > 0 && !shape_path_is_separator(path[outer - 1])) outer--;
+  span folder = {(const unsigned char *)path + outer, start - 1 - outer};
+  bool is_named = folder.size && !span_equals(folder, ".") && !span_equals(folder, "..");
+  return is_named ? outer : start;
+}
+
+void npy_rename(weight_file *file, size_t start) {
+  weight *item = file->weights.items[0];
+  size_t at = shape_path_folder_length(file->path);
+  for (size_t outer; (outer = outer_start(file->path, at)) != at; at = outer) {
+    const char *key = (const char *)key_from(file, outer).bytes;
+    bool is_key = outer >= start && is_utf8(key);
+    LIST_PUSH(&file->memory, file->aliases, is_key ? item->key : key);
+    if (is_key) item->key = key;
+  }
+  map_add(&file->by_key, &file->memory, item->key, item);
 }
 
 static bool add_array(weight_file *file, const npy_header *header, uint64_t offset) {
@@ -137,7 +185,8 @@ static bool add_array(weight_file *file, const npy_header *header, uint64_t offs
     const char *descr = format_name(file, header->descr);
     return descr && format_fail(file, "unknown descr %s", weight_quote(&file->memory, descr));
   }
-  weight *item = format_add_weight(file, key_of(file), &type, &header->shape);
+  const char *key = format_name(file, key_from(file, shape_path_folder_length(file->path)));
+  weight *item = format_add_weight(file, key, &type, &header->shape);
   if (!item) return false;
   item->source->word_bytes = word_bytes;
   item->source->is_big_endian = is_big_endian;

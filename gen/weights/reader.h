@@ -1,16 +1,17 @@
-// One interface to the files that hold weights: safetensors, npy, ONNX, GGUF and TFLite.
+// One interface to the files that hold weights. safetensors and GGUF are read by the library in
+// runtime/weights, and npy, ONNX and TFLite here, with that library's types, checks and limits.
 //
 // Opening a file maps it and reads what it says about its tensors, checking every length and offset
 // against the file; it touches no weights. weight_data_open then gives one weight's elements as a
-// shape_tensor, whatever the format did to them.
+// shape_tensor, whatever the format did to them. Nothing here prints: a function that fails leaves
+// the reason in the file's `error`. set.h opens files by their paths.
 #ifndef SHAPEC_WEIGHTS_READER_H
 #define SHAPEC_WEIGHTS_READER_H
 
+#include "runtime/weights/stored.h"
 #include "support/map.h"
 
-#include <shape/tensor.h>
-
-#define EXTENT_UNKNOWN (-1)
+#include <shape/image.h>
 
 // An element type and a shape, as the language can state them. Data of a type that the language
 // lacks is u8: an element of several bytes adds an innermost axis, blocks and packed elements turn
@@ -21,6 +22,9 @@ typedef struct tensor_form {
   int rank;
   int64_t extent[SHAPE_MAX_RANK];   // outermost first; EXTENT_UNKNOWN only in a graph's values
   const char *axis[SHAPE_MAX_RANK]; // what the file calls an axis, in any spelling; or NULL
+
+  const char *raw_format;          // `raw` without its shape, as in "Q4_0"; NULL if there is none
+  const struct tensor_form *typed; // the same bytes as a packed shape_dtype, if one has that format
 } tensor_form;
 
 typedef struct weight {
@@ -37,24 +41,31 @@ typedef struct weight_file {
   LIST(const char *) omissions; // tensors that the file declares and this lacks, a phrase each
   LIST(const char *) extras;    // what else the file holds, such as metadata
   struct model_graph *graph;    // NULL for a format that holds only weights: see graph/graph.h
+  LIST(const char *) aliases;   // of an npy file: the other keys that its weight answers to
+  bool is_ggml;                 // its shapes may have lost leading extents of 1
+  const char *error;            // the first reason for a failure; NULL if there was none
   pool memory;                  // owns everything above
 
   // Private to the readers.
   map by_key;
   const unsigned char *bytes;
   size_t size;
-  int descriptor; // -1 if `bytes` is the caller's memory
+  shape_file mapping;            // of `bytes`, unless they are another's
+  struct shape_weights *catalog; // that the weights point into, unless it is another's
   size_t name_bytes, tensor_count, operand_count;
-  const char *error;
 } weight_file;
 
-// The format is found from the content and the extension. On failure it has printed
-// `path: error: ...` and there is nothing to close.
-bool weight_file_open(weight_file *file, const char *path);
+// Reads bytes that outlive the file. The format is found from them and from the path's extension.
+// Close the file even after a failure.
+bool weight_file_parse(weight_file *file, const char *path, span bytes);
 void weight_file_close(weight_file *file);
 
 // NULL if absent.
 const weight *weight_file_find(const weight_file *file, const char *key);
+
+// The weight as a member of that element type takes it. Raw data fills u8 as it is, and other types
+// only if it is known what its values are. Otherwise this is NULL.
+const weight *weight_for_dtype(weight_file *file, const weight *item, shape_dtype dtype);
 
 // `name` in double quotes with JSON's escapes: safe in a message, a comment or a .shape file.
 const char *weight_quote(pool *memory, const char *name);
@@ -68,21 +79,15 @@ typedef struct weight_data {
   shape_tensor tensor;
   bool is_row_major;
 
-  // Where those same bytes lie in a file, for pread or copy_file_range. -1 if they are in none.
-  int descriptor;
-  int64_t offset;
-
   // Private.
-  void *heap, *mapping;
-  size_t mapping_size;
-  int own_descriptor;
+  void *heap;
+  shape_file mapping;
 } weight_data;
 
 // Gives the bytes in place where it can. Those that must be swapped or decoded go to the heap up to
 // 8 MiB, and past that to a mapped temporary file. With `aligned`, so do elements that lie off
 // their alignment, as shape_copy needs; without it `tensor.data` is fit only for copying bytes.
-// External data is found and checked here. On failure it has printed `path: error: ...` and there
-// is nothing to close.
+// External data is found and checked here. After a failure there is nothing to close.
 bool weight_data_open(weight_data *data, weight_file *file, const weight *item, bool aligned);
 void weight_data_close(weight_data *data);
 

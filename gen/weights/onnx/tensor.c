@@ -55,11 +55,13 @@ static bool next_run(weight_file *file, span *rest, onnx_code code, span *run) {
 }
 
 // A value is cut to the element's width: narrower types are stored in the low bits of wider ones.
-static void write_element(FILE *out, uint64_t value, const weight *item, size_t size) {
+static void write_element(weight_writer *out, uint64_t value, const weight *item, size_t size) {
   bool is_big_endian = weight_arrives_big_endian(item);
   if (item->form.dtype == SHAPE_BOOL) value = value != 0;
+  unsigned char bytes[sizeof value];
   for (size_t i = 0; i < size; i++)
-    putc_unlocked((int)(value >> 8 * (is_big_endian ? size - 1 - i : i) & 0xFF), out);
+    bytes[is_big_endian ? size - 1 - i : i] = (unsigned char)(value >> 8 * i);
+  weight_write(out, bytes, size);
 }
 
 static bool next_value(weight_file *file, span *run, size_t fixed, uint64_t *value) {
@@ -71,7 +73,7 @@ static bool next_value(weight_file *file, span *run, size_t fixed, uint64_t *val
 }
 
 // `stored` is the whole TensorProto, which has been read once without error.
-static bool decode_field(weight_file *file, const weight *item, FILE *out) {
+static bool decode_field(weight_file *file, const weight *item, weight_writer *out) {
   span rest = item->source->stored;
   onnx_code code = (onnx_code)protobuf_find(file, rest, PROTOBUF_VARINT(DATA_TYPE)).integer;
   size_t fixed = field_of(code).fixed_bytes;
