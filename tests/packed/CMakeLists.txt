@@ -1,0 +1,6 @@
+shapec_unit_test(packed_generic test_generic.c)
+target_compile_options(test_packed_generic PRIVATE -O0)
+
+add_library(packed_bridge MODULE bridge.c)
+target_link_libraries(packed_bridge PRIVATE shapec::runtime)
+shapec_script_test(packed_copy copy_test.py)
