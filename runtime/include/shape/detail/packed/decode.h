@@ -118,8 +118,7 @@ SHAPE_PACKED_WIDE SHAPE_KERNEL void shape_wide_put_group(float *values, const sh
     for (; count > 0; count--, blocks++, values += block) {                                        \
       float d = shape_##path##_half(shape_group_of_##name(blocks, 0).d);                           \
       float m = shape_##path##_half(shape_group_of_##name(blocks, 0).m);                           \
-      SHAPE_UNROLL                                                                                 \
-      for (unsigned first = 0; first < block; first += SHAPE_GROUP_VALUES) {                       \
+      SHAPE_UNROLL_##path for (unsigned first = 0; first < block; first += SHAPE_GROUP_VALUES) {   \
         shape_group group = shape_group_of_##name(blocks, first);                                  \
         shape_##path##_put_group(values + first, &group, d, m);                                    \
       }                                                                                            \

@@ -70,7 +70,8 @@ typedef struct shape_place {
 } shape_place;
 
 // An axis of -1 is the row of a tensor that has none, and so only one value.
-SHAPE_FUNCTION shape_place shape_place_of(const shape_layout *layout, int axis, ptrdiff_t index) {
+SHAPE_PACKED_FUNCTION shape_place shape_place_of(const shape_layout *layout, int axis,
+                                                 ptrdiff_t index) {
   ptrdiff_t stride = axis < 0 ? 1 : (ptrdiff_t)layout->stride[axis];
   shape_place place = {0, stride, PTRDIFF_MAX};
   for (int i = layout->block_count - 1; i >= 0; i--) {
@@ -90,7 +91,7 @@ SHAPE_FUNCTION shape_place shape_place_of(const shape_layout *layout, int axis, 
 }
 
 // The extent of an axis with its block padding.
-SHAPE_FUNCTION ptrdiff_t shape_padded_extent(const shape_layout *layout, int axis) {
+SHAPE_PACKED_FUNCTION ptrdiff_t shape_padded_extent(const shape_layout *layout, int axis) {
   ptrdiff_t extent = (ptrdiff_t)layout->extent[axis], group = 1;
   for (int i = 0; i < layout->block_count; i++)
     if (layout->block[i].axis == axis) group *= (ptrdiff_t)layout->block[i].size;
@@ -106,8 +107,9 @@ typedef struct shape_packed_row {
   ptrdiff_t pair;     // the index of the scale and bias for the source's index 0
 } shape_packed_row;
 
-SHAPE_FUNCTION void shape_packed_fill(const shape_packed_job *job, const shape_packed_row *row,
-                                      ptrdiff_t first, ptrdiff_t end, uint64_t bits) {
+SHAPE_PACKED_FUNCTION void shape_packed_fill(const shape_packed_job *job,
+                                             const shape_packed_row *row, ptrdiff_t first,
+                                             ptrdiff_t end, uint64_t bits) {
   int bytes = shape_bytes_of(job->to);
   for (ptrdiff_t i = first; i < end; i++) {
     ptrdiff_t offset = row->dst + shape_place_of(job->dst_layout, row->axis, i).offset;
@@ -121,8 +123,9 @@ SHAPE_FUNCTION void shape_packed_fill(const shape_packed_job *job, const shape_p
 }
 
 // The three stages for `count` values, at most a chunk, from index `first` of the destination on.
-SHAPE_FUNCTION void shape_packed_chunk(const shape_packed_job *job, const shape_packed_row *row,
-                                       ptrdiff_t first, ptrdiff_t count) {
+SHAPE_PACKED_FUNCTION void shape_packed_chunk(const shape_packed_job *job,
+                                              const shape_packed_row *row, ptrdiff_t first,
+                                              ptrdiff_t count) {
   float decoded[SHAPE_CHUNK_VALUES], to_encode[SHAPE_CHUNK_VALUES];
   ptrdiff_t to_bytes = shape_bytes_of(shape_unpacked_dtype(job->to));
   ptrdiff_t from_bytes = shape_bytes_of(shape_unpacked_dtype(job->from));
@@ -197,7 +200,7 @@ SHAPE_FUNCTION void shape_packed_write_row(const shape_packed_job *job, const sh
   ptrdiff_t copy_first = shape_clamp(row->start, first, end);
   ptrdiff_t copy_end = shape_clamp(row->end, first, end);
   ptrdiff_t fill_end = shape_clamp(row->extent, first, end);
-  shape_packed_fill(job, row, first, copy_first, job->values.fill);
+  if (first < copy_first) shape_packed_fill(job, row, first, copy_first, job->values.fill);
   ptrdiff_t i = copy_first;
   if (i < copy_end) i += shape_packed_direct(job, row, i, copy_end - i);
   while (i < copy_end) {
@@ -205,8 +208,8 @@ SHAPE_FUNCTION void shape_packed_write_row(const shape_packed_job *job, const sh
     shape_packed_chunk(job, row, i, count);
     i += count;
   }
-  shape_packed_fill(job, row, copy_end, fill_end, job->values.fill);
-  shape_packed_fill(job, row, fill_end, end, 0);
+  if (copy_end < fill_end) shape_packed_fill(job, row, copy_end, fill_end, job->values.fill);
+  if (fill_end < end) shape_packed_fill(job, row, fill_end, end, 0);
 }
 
 // Whether an axis has no padding, blocks or scales, so that it may become part of a longer row.
@@ -286,7 +289,7 @@ SHAPE_FUNCTION shape_share shape_packed_share(const shape_packed_job *job, ptrdi
 }
 
 // Does one of `parts` shares of a job.
-SHAPE_FUNCTION void shape_packed_convert(const shape_packed_job *job, int part, int parts) {
+SHAPE_PACKED_FUNCTION void shape_packed_convert(const shape_packed_job *job, int part, int parts) {
   const int rank = job->dst_layout->rank;
   ptrdiff_t turns[SHAPE_MAX_RANK], indices[SHAPE_MAX_RANK] = {0};
   for (int axis = 0; axis < rank; axis++)

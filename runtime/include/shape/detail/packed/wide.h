@@ -15,6 +15,21 @@
 #define SHAPE_PACKED_IS_WIDE (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
 #endif
 
+// For a function that has several callers and too much code to be copied into each.
+#if SHAPE_GNU
+#define SHAPE_PACKED_FUNCTION static __attribute__((noinline, unused))
+#else
+#define SHAPE_PACKED_FUNCTION SHAPE_FUNCTION
+#endif
+
+// Only the best path is unrolled: beside a wide one, the narrow one is for old processors.
+#define SHAPE_UNROLL_wide SHAPE_UNROLL
+#ifdef SHAPE_PACKED_WIDE
+#define SHAPE_UNROLL_narrow
+#else
+#define SHAPE_UNROLL_narrow SHAPE_UNROLL
+#endif
+
 // SHAPE_PACKED_PATHS(define, ...) is define(path, attributes, ...) for each path, and
 // SHAPE_PACKED_CALL(name, arguments) calls shape_narrow_NAME or shape_wide_NAME.
 #ifdef SHAPE_PACKED_WIDE
