@@ -25,7 +25,8 @@ typedef struct graph_quantisation {
   const graph_value *scale;      // a constant, or NULL if the value is not quantised
   const graph_value *zero_point; // a constant, or NULL for zeros
   int axis;                      // the one that the scales run along, if there are several
-  int64_t block_size; // how many indices of that axis share a scale, or 0 for each its own
+  int64_t block_size;  // how many indices of that axis share a scale, or 0 for each its own
+  const char *problem; // why these do not tell all, as in "has a quantisation of its own"; or NULL
 } graph_quantisation;
 
 // Writes all of a constant's elements, in row-major order and in this machine's byte order.
@@ -37,6 +38,7 @@ struct graph_value {
   tensor_form form;
   const char *problem;  // why it has no form, as in "is a sequence"; otherwise NULL
   const char *why_open; // more about a `problem` or an unknown extent, in such a phrase; or NULL
+  const char *remark;   // what its form does not tell of its elements, for a comment; or NULL
   bool is_resizable;    // the extents are only those that the model starts with
   bool is_state;        // carried from one run to the next
   graph_quantisation quantisation;
@@ -75,6 +77,7 @@ typedef struct graph_attribute {
   const double *reals;
   const char *const *strings;
   graph_value *tensor; // a constant
+  const void *bytes;   // of an opaque one: `count` of them, as the file encodes it; or NULL
 } graph_attribute;
 
 struct graph_node {
@@ -105,6 +108,7 @@ struct model_graph {
   graph_values values, inputs, outputs;
   LIST(graph_node *) nodes;
   LIST(graph_step) steps;
+  const char *obstacle;  // why shapec may not plan the activations; or NULL
   bool has_stated_steps; // an ONNX file fixes every shape by itself, so folding keeps its steps
 
   // Private to constant.c.

@@ -6,6 +6,15 @@ add_library(shapec_network STATIC
   layers.c
   moves.c
   network.c
+  onnx/constants.c
+  onnx/elements.c
+  onnx/layers.c
+  onnx/moves.c
+  onnx/operands.c
+  onnx/recurrent.c
+  onnx/resize.c
+  onnx/rows.c
+  onnx/translate.c
   quantisation.c
   tensor.c
   translate.c

@@ -22,9 +22,6 @@ static int count_words(const char *words) {
   return count;
 }
 
-// A kernel with more is not one that a person writes, and fields are searched one by one.
-#define MOST_FIELDS 1000
-
 static net_field *add_field(net_operator *op, net_field given) {
   network *net = op->net;
   net_field *field = POOL_NEW(net->memory, net_field);
@@ -33,8 +30,8 @@ static net_field *add_field(net_operator *op, net_field given) {
   else if (given.axes && count_words(given.axes) != given.tensor->form.rank)
     net_fail(net, "has %d axes in its %s, where %s takes %d", given.tensor->form.rank, given.name,
              op->kind, count_words(given.axes));
-  else if (op->fields.count == MOST_FIELDS)
-    net_fail(net, "has more than the limit of %d fields", MOST_FIELDS);
+  else if (op->fields.count == NET_MOST_FIELDS)
+    net_fail(net, "has more than the limit of %d fields", NET_MOST_FIELDS);
   else if (net_find_field(op, given.name))
     net_fail(net, "has two fields called %s", given.name);
   if (!given.tensor || net_has_failed(net)) return field;

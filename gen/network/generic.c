@@ -87,8 +87,15 @@ static void add_attribute(net_operator *op, const graph_attribute *attribute) {
   case ATTRIBUTE_STRINGS: add_strings(op, name, attribute); return;
   case ATTRIBUTE_TENSOR: net_add_input(op, name, net_operand(net, attribute->tensor), NULL); return;
   case ATTRIBUTE_OPAQUE:
-    net_fail(net, "has the attribute %s, which is a subgraph or otherwise no number; steps run in "
-                  "one fixed order", name);
+    if (attribute->bytes) {
+      net_form form = {.dtype = SHAPE_U8, .rank = 1, .extent = {(int64_t)attribute->count}};
+      net_add_input(op, name, net_constant(net, &form, attribute->bytes), "i");
+      return;
+    }
+    net_fail(net,
+             "has the attribute %s, which is a subgraph or otherwise no number; steps run in "
+             "one fixed order",
+             name);
     return;
   }
 }
@@ -104,6 +111,9 @@ static void add_inputs(net_operator *op, const graph_node *node) {
   for (size_t i = 0; i < node->inputs.count && !net_has_failed(net); i++) {
     const char *name = pool_format(net->memory, "input_%zu", i);
     const net_tensor *tensor = net_optional_operand(net, node->inputs.items[i]);
+    // An ONNX node that needs scales has them among its inputs.
+    if (tensor && node->inputs.items[i]->onnx && tensor->form.quantisation.count)
+      tensor = net_quantised(net, tensor, (net_quantisation){0});
     if (!tensor)
       net_add_input(op, name, net_absent(net, SHAPE_F32, 1), NULL)->need = NET_UNLISTED;
     else if (tensor->origin == NET_STATE)

@@ -76,7 +76,7 @@ net_form net_form_of(network *net, const graph_value *value) {
     net_fail(net, "lacks an input or an output");
   } else if (!value_is_fixed(value)) {
     fail_value(net, value, value_why_open(value));
-  } else if (value->form.raw) {
+  } else if (value->form.raw && !value->onnx) { // ONNX gives these, as bytes, to generic kernels
     fail_value(net, value,
                pool_format(net->memory, "no kernel can take: it is %s", value->form.raw));
   }
@@ -124,7 +124,8 @@ const net_tensor *net_operand(network *net, const graph_value *value) {
   net_form form = net_form_of(net, value);
   if (value->is_state) return remember(net, value, add_variable(net, value, &form));
   if (constant_is_known(value)) return remember(net, value, add_constant(net, value, &form));
-  if (value->is_constant) return fail_value(net, value, "is a constant that shapec cannot work out");
+  if (value->is_constant)
+    return fail_value(net, value, "is a constant that shapec cannot work out");
   if (net_count(&form) == 0) return remember(net, value, net_filled(net, &form, 0));
   return fail_value(net, value, "nothing has written by then");
 }
@@ -167,8 +168,7 @@ static void mark_needed(bool *is_needed, const net_tensor *tensor) {
 
 // One that writes nothing is there for some other effect.
 static bool is_worth_running(const net_operator *op, const bool *is_needed) {
-  if (op->move)
-    return op->move->result->origin == NET_STATE || is_needed[op->move->result->index];
+  if (op->move) return op->move->result->origin == NET_STATE || is_needed[op->move->result->index];
   bool has_output = false;
   for (size_t i = 0; i < op->fields.count; i++) {
     const net_field *field = op->fields.items[i];

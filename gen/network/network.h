@@ -100,6 +100,9 @@ typedef struct net_move {
   double fill;
 } net_move;
 
+// A kernel with more fields is not one that a person writes, and they are searched one by one.
+#define NET_MOST_FIELDS 1000
+
 typedef struct net_operator {
   network *net;
   const char *kind;       // as in "conv_2d"

@@ -79,6 +79,13 @@ static void read_strings(onnx_reader *reader, span message, uint64_t number,
   if (list.count) attribute->strings = &list.items[list.count - attribute->count];
 }
 
+static bool has_binary_string(weight_file *file, span message, uint64_t number) {
+  for (protobuf_field field; protobuf_next(file, &message, &field);)
+    if (field.tag == PROTOBUF_BYTES(number) && memchr(field.bytes.bytes, 0, field.bytes.size))
+      return true;
+  return false;
+}
+
 graph_attribute onnx_read_attribute(onnx_reader *reader, span message) {
   weight_file *file = reader->file;
   uint64_t number = find_value_field(file, message);
@@ -92,7 +99,10 @@ graph_attribute onnx_read_attribute(onnx_reader *reader, span message) {
   case FIELD_FLOAT:
   case FIELD_FLOATS: read_reals(reader, message, number, &attribute); break;
   case FIELD_STRING:
-  case FIELD_STRINGS: read_strings(reader, message, number, &attribute); break;
+  case FIELD_STRINGS:
+    if (!has_binary_string(file, message, number))
+      read_strings(reader, message, number, &attribute);
+    break;
   case FIELD_TENSOR:
     attribute.tensor =
         onnx_read_tensor(reader, attribute.name, protobuf_bytes(file, message, number));
@@ -104,6 +114,9 @@ graph_attribute onnx_read_attribute(onnx_reader *reader, span message) {
   default: break;
   }
   if (attribute.tensor) attribute.kind = ATTRIBUTE_TENSOR;
+  if (attribute.kind != ATTRIBUTE_OPAQUE) return attribute;
+  attribute.bytes = message.bytes;
+  attribute.count = message.size;
   return attribute;
 }
 
