@@ -5,7 +5,8 @@
 #include <string.h>
 
 static const char *amount(emitter *e, formula f) {
-  return formula_is_constant(f) ? table_number(e, f.factor) : formula_text(e->memory, f, "");
+  if (formula_is_constant(f)) return table_number(e, f.constant);
+  return formula_show(e->memory, formula_in_sizes(e->memory, f));
 }
 
 static const char *blocks_of(emitter *e, const shape_layout *layout, int i) {
@@ -48,9 +49,18 @@ static void describe_model(emitter *e, const type *t) {
   if (t->members.count) table_write(e, &rows);
 }
 
+static void describe_constant(emitter *e, const declaration *d) {
+  const open_constant *open = d->open;
+  text_format(e->out, "const %s = ", d->id.name);
+  if (open) text_add(e->out, open->field ? "?" : formula_show(e->memory, open->definition));
+  if (open && open->is_fixed) text_add(e->out, ", fixed at ");
+  if (!open || open->is_fixed) text_add_number(e->out, d->value);
+  text_add(e->out, "\n");
+}
+
 static void describe_declaration(emitter *e, const declaration *d) {
   if (d->kind == DECLARATION_CONST) {
-    text_format(e->out, "const %s = %lld\n", d->id.name, (long long)d->value);
+    describe_constant(e, d);
   } else if (d->kind == DECLARATION_CONVERT) {
     describe_convert(e, d);
   } else if (d->kind == DECLARATION_VIEW) {

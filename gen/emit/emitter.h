@@ -49,6 +49,11 @@ const char *emit_bytes(emitter *e, int64_t bytes); // "1 byte", "240 bytes"
 // Whether the header may define the optional name that is `stem` followed by `suffix`.
 bool emit_is_granted(emitter *e, const char *stem, const char *suffix);
 
+// For a header that sees open constants.
+const char *emit_sizes_parameter(emitter *e); // ", const net_sizes *sizes"
+// A call that gives SHAPE_OK unless `sizes` is null or contradicts -D.
+const char *emit_sizes_check(emitter *e);
+
 // comment.c
 // A comment of a summary line and a declaration's `///` lines. Either may be NULL.
 void emit_comment(emitter *e, const char *indent, const char *summary, const char *doc);

@@ -61,8 +61,8 @@ const char *emit_layout(emitter *e, const type *t, const char *handle) {
     text_add(&out, layout->rank ? ", {" : ", {0");
     for (int i = 0; i < layout->rank; i++) {
       if (i) text_add(&out, ", ");
-      text_add(&out,
-               formula_text(e->memory, strides ? t->axes[i].stride : t->axes[i].extent, handle));
+      formula size = strides ? t->axes[i].stride : t->axes[i].extent;
+      text_add(&out, formula_whole_text(e->memory, size, handle));
     }
     text_add(&out, "}");
   }
@@ -95,7 +95,8 @@ static void add_digit(text *sum, const char *index, int64_t divisor, int64_t mod
     text_format(sum, " & %lld)", (long long)(modulus - 1));
   else if (modulus)
     text_format(sum, " %% %lld)", (long long)modulus);
-  if (strcmp(stride, "1") != 0) text_format(sum, strchr(stride, '*') ? " * (%s)" : " * %s", stride);
+  bool is_bare_product = stride[0] != '(' && strchr(stride, '*');
+  if (strcmp(stride, "1") != 0) text_format(sum, is_bare_product ? " * (%s)" : " * %s", stride);
 }
 
 void emit_add_offset(text *sum, const shape_layout *layout, int i, const char *index,
@@ -111,18 +112,21 @@ void emit_add_offset(text *sum, const shape_layout *layout, int i, const char *i
   }
 }
 
-static void add_amount(text *out, const char *before, const char *name, formula amount) {
-  text_format(out, "%s%s: ", before, name);
-  if (formula_is_constant(amount))
-    text_add_number(out, amount.factor);
-  else
-    text_add(out, "?");
+static void add_amount(text *out, const char *before, const char *name, int64_t amount) {
+  text_format(out, "%s%s: %lld", before, name, (long long)amount);
+}
+
+// An extent or a stride as the language would write it.
+static void add_size(emitter *e, text *out, const char *before, const char *name, formula size) {
+  size = formula_in_sizes(e->memory, size);
+  const char *shown = formula_uses(size, TERM_FIELD) ? "?" : formula_show(e->memory, size);
+  text_format(out, "%s%s: %s", before, name, shown);
 }
 
 static void add_blocks(text *out, const type *t) {
   for (int i = 0; i < t->layout.block_count; i++)
     add_amount(out, i ? ", " : " block(", t->axes[t->layout.block[i].axis].name,
-               formula_constant(t->layout.block[i].size));
+               t->layout.block[i].size);
   if (t->layout.block_count) text_add(out, ")");
 }
 
@@ -137,7 +141,7 @@ static void add_arrangement(text *out, const type *t) {
   for (int i = 0; i < t->layout.rank; i++) {
     if (!a->pitch[i]) continue;
     add_amount(out, pitched ? ", " : " pitch(", t->axes[i].name,
-               formula_constant(a->pitch[i] * shape_dtype_bytes(t->dtype)));
+               a->pitch[i] * shape_dtype_bytes(t->dtype));
     pitched = true;
   }
   if (pitched) text_add(out, ")");
@@ -146,15 +150,15 @@ static void add_arrangement(text *out, const type *t) {
 const char *emit_signature(emitter *e, const type *t) {
   if (!type_has_axes(t)) return t->id.name;
   text out = {0};
-  text_format(&out, "%s[", shape_dtype_name(t->dtype));
+  text_format(&out, "%s[", t->has_open_dtype ? "?" : shape_dtype_name(t->dtype));
   for (int i = 0; i < t->layout.rank; i++)
-    add_amount(&out, i ? ", " : "", t->axes[i].name, t->axes[i].extent);
+    add_size(e, &out, i ? ", " : "", t->axes[i].name, t->axes[i].extent);
   text_add(&out, "]");
   if (t->arrangement) {
     add_arrangement(&out, t);
   } else if (t->layout.rank) {
     for (int i = 0; i < t->layout.rank; i++)
-      add_amount(&out, i ? ", " : " strides(", t->axes[i].name, t->axes[i].stride);
+      add_size(e, &out, i ? ", " : " strides(", t->axes[i].name, t->axes[i].stride);
     text_add(&out, ")");
     add_blocks(&out, t);
   }
@@ -168,4 +172,12 @@ const char *emit_bytes(emitter *e, int64_t bytes) {
 
 bool emit_is_granted(emitter *e, const char *stem, const char *suffix) {
   return program_grants(e->file, pool_format(e->memory, "%s%s", stem, suffix));
+}
+
+const char *emit_sizes_parameter(emitter *e) {
+  return pool_format(e->memory, ", const %s *sizes", e->file->sizes->id.c_name);
+}
+
+const char *emit_sizes_check(emitter *e) {
+  return pool_format(e->memory, "shape_private_check_%s(sizes)", e->file->sizes->id.c_name);
 }

@@ -2,21 +2,29 @@
 #include "emit/emitter.h"
 
 typedef struct {
-  const char *name, *dtype;
-  const char *parameters, *arguments, *from_generic; // the `?`, each after a comma
+  const char *name, *dtype, *align;
+  const char *sizes_parameter, *sizes_argument; // after a comma; "" unless the type is open
+  // The sizes, each `?` and the element type, as far as the type takes them. Each after a comma.
+  const char *parameters, *arguments, *from_generic;
   const char *extents;
   const char *strides, *arrangement; // at most one; neither for plain row-major
 } handle_words;
 
+static const char *field_value(emitter *e, const field *f) {
+  return f->size ? formula_checked_text(e->memory, *f->size, "") : f->name;
+}
+
 #include "handle.inc"
 
+// Each is a number or the name of a field. C has no empty arrays, so rank 0 gets a 0.
 static const char *list_amounts(emitter *e, const type *t, bool strides) {
   text list = {0};
   for (int i = 0; i < t->layout.rank; i++) {
     text_separate(&list, ", ");
-    text_add(&list, formula_text(e->memory, strides ? t->axes[i].stride : t->axes[i].extent, ""));
+    const axis *a = &t->axes[i];
+    text_add(&list, formula_text(e->memory, strides ? a->open_stride : a->open_extent, ""));
   }
-  return text_finish(&list, e->memory);
+  return list.length ? text_finish(&list, e->memory) : "0";
 }
 
 static const char *write_arrangement(emitter *e, const type *t) {
@@ -36,19 +44,40 @@ static const char *write_arrangement(emitter *e, const type *t) {
   return text_finish(&out, e->memory);
 }
 
-void emit_handle_functions(emitter *e, const type *t) {
-  handle_words w = {.name = t->id.c_name, .dtype = emit_dtype(e, t->dtype)};
+static void list_parameters(emitter *e, const type *t, handle_words *w) {
+  w->sizes_parameter = t->is_open ? emit_sizes_parameter(e) : "";
+  w->sizes_argument = t->is_open ? ", sizes" : "";
   text parameters = {0}, arguments = {0}, from_generic = {0};
+  text_add(&parameters, w->sizes_parameter);
+  text_add(&arguments, w->sizes_argument);
+  text_add(&from_generic, w->sizes_argument);
   for (size_t i = 0; i < t->fields.count; i++) {
     const field *f = &t->fields.items[i];
+    if (f->size) continue;
     text_format(&parameters, ", int64_t %s", f->name);
     text_format(&arguments, ", %s", f->name);
     text_format(&from_generic, ", generic->layout.%s[%d]", f->is_stride ? "stride" : "extent",
                 f->axis);
   }
-  w.parameters = text_finish(&parameters, e->memory);
-  w.arguments = text_finish(&arguments, e->memory);
-  w.from_generic = text_finish(&from_generic, e->memory);
+  if (t->has_open_dtype) {
+    text_add(&parameters, ", shape_dtype dtype");
+    text_add(&arguments, ", dtype");
+    text_add(&from_generic, ", dtype");
+  }
+  w->parameters = text_finish(&parameters, e->memory);
+  w->arguments = text_finish(&arguments, e->memory);
+  w->from_generic = text_finish(&from_generic, e->memory);
+}
+
+void emit_handle_functions(emitter *e, const type *t) {
+  handle_words w = {.name = t->id.c_name,
+                    .dtype = emit_dtype(e, t->dtype),
+                    .align = pool_format(e->memory, "%s_ALIGN", t->id.macro)};
+  if (t->has_open_dtype) {
+    w.dtype = "dtype";
+    w.align = pool_format(e->memory, "shape_handle_align(dtype, %s)", w.align);
+  }
+  list_parameters(e, t, &w);
   w.extents = list_amounts(e, t, false);
   w.strides = t->arrangement ? NULL : list_amounts(e, t, true);
   w.arrangement = t->arrangement ? write_arrangement(e, t) : NULL;

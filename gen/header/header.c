@@ -5,6 +5,26 @@
 
 #include <string.h>
 
+static const char *open_meaning(emitter *e, const open_constant *open) {
+  if (!open->field) return emit_comment_text(e, formula_show(e->memory, open->definition));
+  return pool_format(e->memory, "%s.%s", e->file->sizes->id.c_name, open->field);
+}
+
+// The condition on which sizes give a derived constant another value than -D does. Sizes that the
+// program has left at 0 contradict nothing until they are used.
+static const char *contradiction(emitter *e, const open_sizes *sizes,
+                                 const open_constant *derived) {
+  formula in_fields = formula_fixed(e->memory, formula_expanded(e->memory, derived->definition));
+  text condition = {0};
+  for (size_t i = 0; i < sizes->fields.count; i++) {
+    const open_constant *open = sizes->fields.items[i]->open;
+    if (formula_names(in_fields, open->key)) text_format(&condition, "sizes->%s && ", open->field);
+  }
+  text_format(&condition, "%s != %lld", formula_checked_text(e->memory, derived->definition, ""),
+              (long long)derived->value);
+  return text_finish(&condition, e->memory);
+}
+
 #include "header.inc"
 
 static void write_type(emitter *e, const type *t) {
@@ -54,6 +74,7 @@ bool emit_header(text *out, const program *file, const char **problem) {
   write_opening(e, file, emit_comment_text(e, slash ? slash + 1 : file->path));
   if (declares(file, DECLARATION_TYPE, true)) emit_arena_includes(e);
   if (declares(file, DECLARATION_CONVERT, false)) emit_convert_includes(e);
+  if (file->sizes && file->sizes->file == file) write_sizes(e, file->sizes);
 
   const declaration *const *declarations = file->declarations.items;
   for (size_t i = 0; i < file->declarations.count && !emit_is_full(e); i++) {

@@ -17,9 +17,27 @@ static bool has_storage(const type *t) {
 }
 
 static bool has_constant_extents(const type *t) {
-  for (size_t i = 0; i < t->fields.count; i++)
-    if (!t->fields.items[i].is_stride) return false;
+  for (int i = 0; i < t->layout.rank; i++)
+    if (!formula_is_constant(t->axes[i].extent)) return false;
   return true;
+}
+
+// Whether an offset, or an extent times its stride, may pass the range of a 32-bit int.
+static bool has_wide_offsets(const type *t) {
+  for (int i = 0; i < t->layout.rank; i++) {
+    int64_t reach =
+        shape_checked_multiply(t->layout.extent[i], shape_magnitude(t->layout.stride[i]));
+    if (reach < 0 || reach > INT32_MAX) return true;
+  }
+  return t->span > INT32_MAX;
+}
+
+// A user's product with a stride macro then has 64 bits too.
+static const char *stride_literal(emitter *e, const type *t, int i) {
+  int64_t stride = t->layout.stride[i];
+  const char *digits = pool_format(e->memory, has_wide_offsets(t) ? "INT64_C(%lld)" : "%lld",
+                                   (long long)shape_magnitude(stride));
+  return stride < 0 ? pool_format(e->memory, "(-%s)", digits) : digits;
 }
 
 #include "tensor.inc"
@@ -31,7 +49,7 @@ static const char *offset_sum(emitter *e, const type *t) {
   for (int i = 0; i < t->layout.rank && !type_is_empty(t); i++) {
     const axis *a = &t->axes[i];
     bool is_unused =
-        formula_is_constant(a->extent) && a->extent.factor <= shape_layout_group(&t->layout, i);
+        formula_is_constant(a->extent) && a->extent.constant <= shape_layout_group(&t->layout, i);
     emit_add_offset(&sum, &t->layout, i, a->parameter,
                     is_unused ? "0" : formula_text(e->memory, a->stride, HANDLE));
   }
@@ -48,6 +66,10 @@ static tensor_words choose_words(emitter *e, const type *t) {
                     "void",
                     "",
                     offset_sum(e, t)};
+  if (t->has_open_dtype) {
+    w.element = "void";
+    w.dtype = "t->dtype";
+  }
   if (type_is_handle(t)) {
     w.offset_parameters = pool_format(e->memory, "const %s *t%s", w.name, w.parameters);
     w.offset_arguments = pool_format(e->memory, "t%s", w.arguments);
@@ -77,9 +99,13 @@ void emit_tensor(emitter *e, const type *t, const char *recipe) {
   write_introduction(e, t, recipe);
   write_macros(e, t);
   write_typedef(e, t, w.name, w.element);
+  for (const axis *a = t->axes; a < t->axes + t->layout.rank; a++)
+    if (emit_is_granted(e, w.name, pool_format(e->memory, "_dim_%s", a->name))) write_dim(e, t, a);
   write_offset(e, t, &w);
-  write_accessors(e, t, &w);
-  if (!type_is_handle(t)) emit_wrap(e, t);
+  write_data(e, t, &w);
+  if (!t->has_open_dtype) write_accessors(e, t, &w);
+  // The first element of a flipped view is not at the start of its memory.
+  if (!type_is_handle(t) && !type_is_flipped(t)) emit_wrap(e, t);
   write_generic(e, t, &w);
   if (!type_is_handle(t))
     write_match(e, t, &w);

@@ -1,47 +1,120 @@
-// A view's `_of`, after its type unless it has an existing one.
+// A view's `_of` and `_fits`, after its type unless it has an existing one.
 #include "emit/emitter.h"
 
-#include <shape/detail/algebra.h>
+#include <string.h>
 
 #define SOURCE "source->"
 
 typedef struct {
   const char *source, *result;
-  const char *parameters; // each after a comma
-  const char *start;      // each part after a plus
+  const char *parameters;   // each after a comma
+  const char *start;        // in elements; NULL if it is always 0
+  const char *has_elements; // the start is added only if this holds; "" if it always is
+  bool needs_whole_block;   // the elements may turn out to be packed
 } view_words;
 
-// How many places a run-time index may take.
-static const char *count_starts(emitter *e, const view_start *s) {
-  if (formula_is_constant(s->limit))
-    return pool_format(e->memory, "%lld",
-                       (long long)shape_checked_add(s->limit.factor - s->length, 1));
-  const char *limit = formula_text(e->memory, s->limit, SOURCE);
-  if (s->length == 1) return limit;
-  return pool_format(e->memory, "%s %c %lld", limit, s->length ? '-' : '+',
-                     (long long)(s->length ? s->length - 1 : 1));
+typedef struct {
+  const char *kind; // of SHAPE_CHECK_
+  const char *value, *limit;
+  const char *failure; // as a condition
+} check_words;
+
+// Fields are sizes that fit, and so are indices and lengths once they have been checked. Open
+// constants, and products of arguments, may be anything.
+static bool may_overflow(const view_check *check) {
+  return formula_uses(check->value, TERM_OPEN) || formula_uses(check->limit, TERM_OPEN) ||
+         (check->is_exact && formula_uses(check->value, TERM_ARGUMENT));
+}
+
+static check_words words_for_check(emitter *e, const view_check *check) {
+  // Only a constant can pass ptrdiff_t, and only on a small target.
+  bool is_wide = may_overflow(check) || formula_largest_factor(check->value) > INT32_MAX;
+  const char *(*write)(pool *, formula, const char *) =
+      may_overflow(check) ? formula_checked_text : formula_whole_text;
+  check_words w = {.value = write(e->memory, check->value, SOURCE),
+                   .limit = write(e->memory, check->limit, SOURCE)};
+  if (check->is_unbounded) w.limit = "PTRDIFF_MAX";
+  if (check->is_exact) {
+    w.kind = "EXTENT";
+    w.failure = pool_format(e->memory, "%s != %s", w.value, w.limit);
+  } else {
+    w.kind = is_wide ? "SIZE" : "INDEX";
+    w.failure = pool_format(e->memory, "shape_%sis_outside(%s, %s)", is_wide ? "size_" : "",
+                            w.value, w.limit);
+  }
+  return w;
+}
+
+static const char *accessor_call(emitter *e, const view *v, const twin *c) {
+  return pool_format(e->memory, "%s_data%s(source)", v->source->id.c_name, c->suffix);
+}
+
+// The address of the element `start` places after `data`. `start` may be NULL.
+static const char *address(emitter *e, const view *v, const char *data, const char *start) {
+  if (!start) return data;
+  if (v->source->has_open_dtype)
+    return pool_format(e->memory, "shape_skip_values(%s, %s, source->dtype)", data, start);
+  // With parts of both signs, a pointer could leave the source on its way.
+  bool has_negative_part = start[0] == '-' || strstr(start, " -");
+  return pool_format(e->memory, has_negative_part ? "%s + (%s)" : "%s + %s", data, start);
+}
+
+// A handle's pointer is never const: its `read_only` says so instead.
+static const char *handle_data(emitter *e, const declaration *d, const twin *c, const char *start) {
+  const view *v = d->view;
+  if (type_is_handle(v->source)) return address(e, v, SOURCE "data", start);
+  const char *element = address(e, v, accessor_call(e, v, c), start);
+  if (!c->read_only) return element;
+  return pool_format(e->memory, "(%s *)shape_drop_const(%s)", emit_element(v->source->dtype),
+                     element);
 }
 
 #include "view.inc"
 
+static const char *start_of(emitter *e, const declaration *d) {
+  const view *v = d->view;
+  if (type_is_empty(d->type)) return NULL; // its start could lie outside its source
+  text sum = {0};
+  for (size_t i = 0; i < v->arguments.count; i++) {
+    const view_argument *a = &v->arguments.items[i];
+    emit_add_offset(&sum, &a->layout, a->axis, a->parameter,
+                    formula_text(e->memory, a->stride, SOURCE));
+  }
+  if (!formula_is(v->offset, 0))
+    text_format(&sum, " + %s", formula_whole_text(e->memory, v->offset, SOURCE));
+  return sum.length ? text_finish(&sum, e->memory) + strlen(" + ") : NULL;
+}
+
+// A view that turns out to be empty must stay where it is too. Only one that is flipped, or has an
+// extent that is not simply its source's, could then start outside an array.
+static const char *condition_for_elements(emitter *e, const declaration *d) {
+  text condition = {0};
+  bool may_leave = d->view->has_flip;
+  for (size_t i = 0; i < d->type->fields.count; i++) {
+    formula extent = d->view->bindings.items[i].value;
+    if (d->type->fields.items[i].is_stride || formula_is_constant(extent)) continue;
+    const term *only = formula_only_term(extent);
+    if (!only || only->kind != TERM_FIELD) may_leave = true;
+    text_separate(&condition, " && ");
+    text_format(&condition, "view.%s > 0", d->type->fields.items[i].name);
+  }
+  const char *result = text_finish(&condition, e->memory);
+  return may_leave ? result : "";
+}
+
 static view_words choose_words(emitter *e, const declaration *d) {
   const view *v = d->view;
-  text parameters = {0}, start = {0};
-  bool moves = !type_is_empty(d->type); // an empty view's start could lie outside its source
-  for (size_t i = 0; i < v->starts.count; i++) {
-    const view_start *s = &v->starts.items[i];
-    if (!s->parameter) continue;
-    text_format(&parameters, ", ptrdiff_t %s", s->parameter);
-    bool is_unused = formula_is_constant(s->limit) &&
-                     s->limit.factor - s->length < shape_layout_group(&s->layout, s->axis);
-    if (moves)
-      emit_add_offset(&start, &s->layout, s->axis, s->parameter,
-                      is_unused ? "0" : formula_text(e->memory, s->stride, SOURCE));
-  }
-  for (size_t i = 0; moves && i < v->offsets.count; i++)
-    text_format(&start, " + %s", formula_text(e->memory, v->offsets.items[i], SOURCE));
-  return (view_words){v->source->id.c_name, d->type->id.c_name, text_finish(&parameters, e->memory),
-                      text_finish(&start, e->memory)};
+  text parameters = {0};
+  if (v->takes_sizes) text_add(&parameters, emit_sizes_parameter(e));
+  for (size_t i = 0; i < v->arguments.count; i++)
+    text_format(&parameters, ", ptrdiff_t %s", v->arguments.items[i].parameter);
+  const char *start = start_of(e, d);
+  return (view_words){.source = v->source->id.c_name,
+                      .result = d->type->id.c_name,
+                      .parameters = text_finish(&parameters, e->memory),
+                      .start = start,
+                      .has_elements = start ? condition_for_elements(e, d) : "",
+                      .needs_whole_block = start && v->source->has_open_dtype};
 }
 
 void emit_view(emitter *e, const declaration *d) {
@@ -56,7 +129,12 @@ void emit_view(emitter *e, const declaration *d) {
         pool_format(e->memory, "%s: %s = %s", d->id.name, d->type->id.name, d->view->recipe),
         d->id.doc);
   }
-  write_of(e, d, &w, &TWINS[0]);
-  PUT("\n");
-  write_of(e, d, &w, &TWINS[1]);
+  for (const twin *c = TWINS; c < TWINS + 2; c++) {
+    if (c != TWINS) PUT("\n");
+    if (type_is_handle(d->type))
+      write_of_handle(e, d, &w, c);
+    else
+      write_of_pointer(e, d, &w, c);
+  }
+  if (emit_is_granted(e, d->id.c_name, "_fits")) write_fits(e, d, &w);
 }

@@ -15,11 +15,14 @@ add_library(shapec_sema STATIC
   calls.c
   checker.c
   claims.c
+  constant.c
   convert.c
+  draft.c
   expression.c
   file.c
   fingerprint.c
   formula.c
+  formula_text.c
   generated_names.c
   imports.c
   leaves.c

@@ -47,12 +47,11 @@ static bool read_pitches(checker *c, const type *t, const ast_call *call, shape_
 }
 
 // The numbers that stand for `t` in the runtime's algebra.
-static void stand_ins(const type *t, int64_t *extents, int64_t *strides) {
-  for (int i = 0; i < t->layout.rank; i++) {
-    const axis *a = &t->axes[i];
-    extents[i] = formula_is_constant(a->extent) ? a->extent.factor : 1;
-    strides[i] = formula_is_constant(a->stride) ? a->stride.factor : 0;
-  }
+static shape_layout stand_ins(const type *t) {
+  shape_layout numbers = {.rank = t->layout.rank};
+  for (int i = 0; i < t->layout.rank; i++)
+    axis_stand_in(&numbers, i, t->axes[i].extent, t->axes[i].stride);
+  return numbers;
 }
 
 // From the innermost axis out, a stride is constant until a run-time extent lies inside it.
@@ -65,7 +64,8 @@ static void follow_strides(checker *c, type *t) {
       stride = formula_constant(t->layout.stride[i]);
     } else {
       if (a->pitch[i])
-        stride = formula_scale(formula_ceil_div(c->memory, stride, a->pitch[i]), a->pitch[i]);
+        stride =
+            formula_times(c->memory, formula_ceil_div(c->memory, stride, a->pitch[i]), a->pitch[i]);
       t->layout.stride[i] = 0;
     }
     t->axes[i].stride = stride;
@@ -77,9 +77,12 @@ static void follow_strides(checker *c, type *t) {
 }
 
 static bool lay_out_computed(checker *c, type *t, const shape_arrangement *a) {
-  int64_t extents[SHAPE_MAX_RANK], strides[SHAPE_MAX_RANK];
-  stand_ins(t, extents, strides);
-  if (shape_layout_arrange(&t->layout, extents, t->layout.rank, a, &t->span))
+  for (int i = 0; t->has_open_dtype && i < t->layout.rank; i++)
+    if (a->pitch[i])
+      return checker_error(c, t->id.where,
+                           "a pitch counts bytes, so it needs a known element type, not '?'");
+  const shape_layout numbers = stand_ins(t);
+  if (shape_layout_arrange(&t->layout, numbers.extent, numbers.rank, a, &t->span))
     return tensor_too_large(c, t);
   t->arrangement = a;
   follow_strides(c, t);
@@ -87,9 +90,8 @@ static bool lay_out_computed(checker *c, type *t, const shape_arrangement *a) {
 }
 
 static bool lay_out_strided(checker *c, type *t) {
-  int64_t extents[SHAPE_MAX_RANK], strides[SHAPE_MAX_RANK];
-  stand_ins(t, extents, strides);
-  if (shape_layout_strided(&t->layout, extents, t->layout.rank, strides))
+  const shape_layout numbers = stand_ins(t);
+  if (shape_layout_strided(&t->layout, numbers.extent, numbers.rank, numbers.stride))
     return tensor_too_large(c, t);
   t->span = shape_layout_span(&t->layout);
   return true;
@@ -100,13 +102,7 @@ static bool read_strides(checker *c, type *t, const ast_call *call) {
   for (size_t i = 0; i < call->arguments.count; i++) {
     const ast_argument *argument = &call->arguments.items[i];
     int found = argument_axis(c, argument, t->axes, t->layout.rank, "strides(h: 700, w: 1)", &seen);
-    if (found < 0) return false;
-    formula *stride = &t->axes[found].stride;
-    *stride = argument->value->kind == AST_UNKNOWN ? tensor_add_field(c, t, found, true)
-                                                   : formula_constant(0);
-    if (formula_is_constant(*stride) &&
-        !expression_at_least(c, argument->value, 0, "a stride", &stride->factor))
-      return false;
+    if (found < 0 || !tensor_read_size(c, t, found, true, argument->value)) return false;
   }
   return call_names_every_axis(c, call, t->axes, t->layout.rank, seen);
 }
@@ -122,6 +118,10 @@ static bool inherit_arrangement(checker *c, type *t, const type *base) {
 }
 
 static bool inherit_strides(checker *c, type *t, const type *base) {
+  if (type_is_flipped(base))
+    return checker_error(c, t->id.where, "'%s' is a flipped view; give '%s' a layout of its own",
+                         base->id.name, t->id.name);
+  for (int i = 0; i < t->layout.rank; i++) t->axes[i].stride = base->axes[i].open_stride;
   if (base->layout.block_count && type_is_handle(base))
     return checker_error(c, t->id.where,
                          "'%s' is a blocked view with '?'; give '%s' a layout of its own",
@@ -131,17 +131,17 @@ static bool inherit_strides(checker *c, type *t, const type *base) {
     t->span = shape_layout_padded_span(&t->layout);
     return true;
   }
-  // Each run-time stride becomes a `?` of its own: those that the base lists, then the rest.
+  // Each run-time stride becomes a field of its own: those that the base lists, then the rest.
   unsigned done = 0;
   for (size_t i = 0; i < base->fields.count; i++) {
     const field *f = &base->fields.items[i];
     if (!f->is_stride) continue;
-    t->axes[f->axis].stride = tensor_add_field(c, t, f->axis, true);
+    t->axes[f->axis].stride = tensor_add_field(c, t, f->axis, true, f->size);
     done |= 1U << f->axis;
   }
   for (int i = 0; i < t->layout.rank; i++)
     if (!(done >> i & 1U) && !formula_is_constant(t->axes[i].stride))
-      t->axes[i].stride = tensor_add_field(c, t, i, true);
+      t->axes[i].stride = tensor_add_field(c, t, i, true, &base->axes[i].open_stride);
   return lay_out_strided(c, t);
 }
 

@@ -5,8 +5,8 @@
 #include "sema/arena.h"
 #include "sema/c_names.h"
 #include "sema/claims.h"
+#include "sema/constant.h"
 #include "sema/convert.h"
-#include "sema/expression.h"
 #include "sema/imports.h"
 #include "sema/model.h"
 #include "sema/scope.h"
@@ -53,20 +53,6 @@ static void report_syntax_errors(checker *c, const ast_declaration *broken) {
     c->current->lacks_import = true;
 }
 
-static bool check_const(checker *c, const ast_declaration *written, declaration *result) {
-  result->kind = DECLARATION_CONST;
-  bool replaced = false;
-  for (size_t i = 0; i < c->options->definitions.count; i++) {
-    definition *given = &c->options->definitions.items[i];
-    if (strcmp(given->name, written->name->text) != 0) continue;
-    result->value = given->value;
-    replaced = given->used = true;
-  }
-  // A replaced value is not worked out: under other definitions it may no longer divide exactly.
-  return (replaced || expression_value(c, written->value, &result->value)) &&
-         c_names_claim(c, &result->id, OWNER_CONST);
-}
-
 static bool check_named(checker *c, const ast_declaration *written, declaration *result) {
   result->kind = DECLARATION_TYPE;
   switch (written->kind) {
@@ -88,6 +74,7 @@ static void check_import(checker *c, const token *path) {
   import_target target = imports_find(c, path);
   if (target.unchecked) target.checked = check_file(c, target.unchecked, path->where);
   imports_link(c, path, target.checked);
+  if (target.checked) constants_import(c, target.checked->result, path->where);
 }
 
 static void check_declaration(checker *c, const ast_declaration *written) {

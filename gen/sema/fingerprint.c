@@ -53,11 +53,16 @@ uint64_t fingerprint_type(const type *t) {
 }
 
 static void mix_formula(uint64_t *hash, formula f) {
-  mix_number(hash, f.factor);
-  for (int i = 0; i < f.term_count; i++) {
-    mix_string(hash, f.terms[i].field ? f.terms[i].field : "");
-    mix_number(hash, f.terms[i].divisor);
-    mix_formula(hash, f.terms[i].dividend);
+  mix_number(hash, f.constant);
+  for (int i = 0; i < f.product_count; i++) {
+    mix_number(hash, f.products[i].factor);
+    for (int j = 0; j < f.products[i].term_count; j++) {
+      const term *t = f.products[i].terms[j];
+      mix_number(hash, t->kind);
+      mix_string(hash, t->name ? t->name : "");
+      mix_formula(hash, t->size ? *t->size : t->left);
+      mix_formula(hash, t->right);
+    }
   }
 }
 
@@ -67,6 +72,7 @@ static void mix_type(uint64_t *hash, const type *t) {
   mix_number(hash, t->kind);
   mix_number(hash, t->align);
   mix_bits(hash, t->fingerprint);
+  if (t->has_open_dtype) mix_string(hash, "?");
   for (int i = 0; i < t->layout.rank; i++) {
     mix_string(hash, t->axes[i].name);
     mix_formula(hash, t->axes[i].extent);
@@ -77,6 +83,8 @@ static void mix_type(uint64_t *hash, const type *t) {
     const member *m = &t->members.items[i];
     mix_string(hash, m->name);
     mix_string(hash, m->type->id.c_name);
+    if (m->open_count) mix_formula(hash, *m->open_count);
+    if (m->open_offset) mix_formula(hash, *m->open_offset);
     if (m->is_inline) mix_type(hash, m->type);
     if (t->arena) mix_number(hash, t->arena->lives[i].first);
     if (t->arena) mix_number(hash, t->arena->lives[i].last);
@@ -93,6 +101,8 @@ uint64_t fingerprint_program(const program *file) {
     const declaration *d = file->declarations.items[i];
     mix_string(&hash, d->id.c_name);
     mix_number(&hash, d->value);
+    if (d->open) mix_number(&hash, d->open->is_fixed);
+    if (d->open) mix_formula(&hash, d->open->definition);
     if (d->view) mix_string(&hash, d->view->recipe);
     if (d->type) mix_type(&hash, d->type);
     if (d->conversion) mix_string(&hash, d->conversion->from->id.c_name);

@@ -1,119 +1,414 @@
+// The arithmetic of formulas, which keeps them in the sorted form that formula.h describes.
 #include "sema/formula.h"
 
-#include "support/text.h"
+#include "support/language_limits.h"
 
-#include <shape/detail/algebra.h>
+#include <shape/detail/signed.h>
 #include <string.h>
 
+static formula faulty(formula_fault fault) {
+  return (formula){.fault = fault};
+}
+
+// From a result of <shape/detail/signed.h>.
+static formula of_result(int64_t result) {
+  if (result == SHAPE_FAULT_OVERFLOW) return faulty(FORMULA_OVERFLOWS);
+  if (result == SHAPE_FAULT_MISMATCH) return faulty(FORMULA_INEXACT);
+  return formula_constant(result);
+}
+
+// An order of terms, products and formulas. Any would do; this one puts long products first.
+
+static int compare_formulas(const formula *a, const formula *b);
+
+static int compare_numbers(int64_t a, int64_t b) {
+  return (a > b) - (a < b);
+}
+
+static int compare_terms(const term *a, const term *b) {
+  if (a == b) return 0;
+  if (a->kind != b->kind) return compare_numbers(a->kind, b->kind);
+  if (a->name) return strcmp(a->name, b->name);
+  int order = compare_formulas(&a->left, &b->left);
+  return order ? order : compare_formulas(&a->right, &b->right);
+}
+
+// Without their factors.
+static int compare_products(const product *a, const product *b) {
+  int order = compare_numbers(b->term_count, a->term_count);
+  for (int i = 0; order == 0 && i < a->term_count; i++)
+    order = compare_terms(a->terms[i], b->terms[i]);
+  return order;
+}
+
+static int compare_formulas(const formula *a, const formula *b) {
+  int order = compare_numbers(a->constant, b->constant);
+  if (order == 0) order = compare_numbers(a->product_count, b->product_count);
+  for (int i = 0; order == 0 && i < a->product_count; i++) {
+    order = compare_numbers(a->products[i].factor, b->products[i].factor);
+    if (order == 0) order = compare_products(&a->products[i], &b->products[i]);
+  }
+  return order;
+}
+
+// A formula while products are added to it.
+typedef struct {
+  int64_t constant;
+  formula_fault fault;
+  int count;
+  product products[LIMIT_FORMULA_PRODUCTS];
+} sum;
+
+// Like products merge, and vanish if they cancel.
+static void add_product(sum *s, product added) {
+  int place = 0;
+  while (place < s->count && compare_products(&s->products[place], &added) < 0) place++;
+  product *slot = &s->products[place];
+  if (place < s->count && compare_products(slot, &added) == 0) {
+    added.factor = shape_signed_add(slot->factor, added.factor);
+    s->count--;
+    memmove(slot, slot + 1, (size_t)(s->count - place) * sizeof *slot);
+  }
+  if (added.factor == 0) return;
+  if (shape_is_fault(added.factor)) s->fault = FORMULA_OVERFLOWS;
+  if (s->count == LIMIT_FORMULA_PRODUCTS) s->fault = FORMULA_TOO_INTRICATE;
+  if (s->fault) return;
+  memmove(slot + 1, slot, (size_t)(s->count - place) * sizeof *slot);
+  *slot = added;
+  s->count++;
+}
+
+static void add_products(sum *s, formula f, int64_t factor) {
+  for (int i = 0; i < f.product_count; i++) {
+    product scaled = f.products[i];
+    scaled.factor = shape_signed_multiply(scaled.factor, factor);
+    add_product(s, scaled);
+  }
+}
+
+static int weight_of(const term *t) {
+  return 1 + t->left.weight + t->right.weight + (t->open ? t->open->definition.weight : 0);
+}
+
+static formula finish_sum(pool *memory, const sum *s) {
+  if (s->fault) return faulty(s->fault);
+  formula f = of_result(s->constant);
+  if (f.fault || s->count == 0) return f;
+  for (const product *p = s->products; p < s->products + s->count; p++)
+    for (int i = 0; i < p->term_count; i++) f.weight += weight_of(p->terms[i]);
+  if (f.weight > LIMIT_FORMULA_TERMS) return faulty(FORMULA_TOO_INTRICATE);
+  product *products = POOL_ARRAY(memory, product, (size_t)s->count);
+  memcpy(products, s->products, (size_t)s->count * sizeof *products);
+  f.products = products;
+  f.product_count = s->count;
+  return f;
+}
+
 static formula of_term(pool *memory, term value) {
-  term *only = POOL_NEW(memory, term);
-  *only = value;
-  return (formula){1, 1, only};
+  struct single_term {
+    term value;
+    const term *pointer;
+    product alone;
+  } *parts = POOL_NEW(memory, struct single_term);
+  *parts = (struct single_term){value, &parts->value, {1, &parts->pointer, 1}};
+  if (weight_of(&value) > LIMIT_FORMULA_TERMS) return faulty(FORMULA_TOO_INTRICATE);
+  return (formula){.products = &parts->alone, .product_count = 1, .weight = weight_of(&value)};
 }
 
 formula formula_constant(int64_t value) {
-  return (formula){value, 0, NULL};
+  return (formula){.constant = value};
 }
 
-formula formula_field(pool *memory, const char *field) {
-  return of_term(memory, (term){.field = field});
+formula formula_field(pool *memory, const char *name) {
+  return formula_sized_field(memory, name, NULL);
 }
 
-bool formula_is_constant(formula f) {
-  return f.term_count == 0;
+formula formula_sized_field(pool *memory, const char *name, const formula *size) {
+  return of_term(memory, (term){TERM_FIELD, name, .size = size});
 }
 
-bool formula_is(formula f, int64_t value) {
-  return formula_is_constant(f) && f.factor == value;
+formula formula_argument(pool *memory, const char *name) {
+  return of_term(memory, (term){TERM_ARGUMENT, .name = name});
 }
 
-static bool terms_equal(const term *a, const term *b) {
-  if (a->field || b->field) return a->field && b->field && strcmp(a->field, b->field) == 0;
-  return a->divisor == b->divisor && formula_equal(a->dividend, b->dividend);
+formula formula_open(pool *memory, const open_constant *open) {
+  return of_term(memory, (term){TERM_OPEN, open->key, .open = open});
 }
 
-static int occurrences(formula f, const term *wanted) {
-  int count = 0;
-  for (int i = 0; i < f.term_count; i++) count += terms_equal(&f.terms[i], wanted);
-  return count;
+formula formula_plus(formula f, int64_t number) {
+  if (f.fault) return f;
+  f.constant = shape_signed_add(f.constant, number);
+  return shape_is_fault(f.constant) ? faulty(FORMULA_OVERFLOWS) : f;
 }
 
-bool formula_equal(formula a, formula b) {
-  if (a.factor != b.factor || a.term_count != b.term_count) return false;
-  for (int i = 0; i < a.term_count; i++) {
-    int in_a = 1; // a term is not compared with itself: nested quotients would cost 2^depth
-    for (int j = 0; j < a.term_count; j++) in_a += j != i && terms_equal(&a.terms[i], &a.terms[j]);
-    if (in_a != occurrences(b, &a.terms[i])) return false;
+formula formula_add(pool *memory, formula a, formula b) {
+  if (a.fault || b.fault) return a.fault ? a : b;
+  if (formula_is_constant(a)) return formula_plus(b, a.constant);
+  if (formula_is_constant(b)) return formula_plus(a, b.constant);
+  sum s = {.constant = shape_signed_add(a.constant, b.constant)};
+  add_products(&s, a, 1);
+  add_products(&s, b, 1);
+  return finish_sum(memory, &s);
+}
+
+formula formula_subtract(pool *memory, formula a, formula b) {
+  return formula_add(memory, a, formula_times(memory, b, -1));
+}
+
+// Merges the two sorted lists of terms.
+static product multiply_products(pool *memory, const product *a, const product *b) {
+  int count = a->term_count + b->term_count, from_a = 0, from_b = 0;
+  const term **terms = POOL_ARRAY(memory, const term *, (size_t)count);
+  for (int i = 0; i < count; i++) {
+    bool takes_a =
+        from_b == b->term_count ||
+        (from_a < a->term_count && compare_terms(a->terms[from_a], b->terms[from_b]) <= 0);
+    terms[i] = takes_a ? a->terms[from_a++] : b->terms[from_b++];
   }
-  return true;
-}
-
-formula formula_scale(formula f, int64_t factor) {
-  f.factor = shape_checked_multiply(f.factor, factor);
-  return f.factor == 0 ? formula_constant(0) : f;
+  return (product){shape_signed_multiply(a->factor, b->factor), terms, count};
 }
 
 formula formula_multiply(pool *memory, formula a, formula b) {
-  if (formula_is_constant(a)) return formula_scale(b, a.factor);
-  if (formula_is_constant(b)) return formula_scale(a, b.factor);
-  int count = a.term_count + b.term_count;
-  term *terms = POOL_ARRAY(memory, term, (size_t)count);
-  memcpy(terms, a.terms, (size_t)a.term_count * sizeof *terms);
-  memcpy(terms + a.term_count, b.terms, (size_t)b.term_count * sizeof *terms);
-  return formula_scale((formula){a.factor, count, terms}, b.factor);
+  if (a.fault || b.fault) return a.fault ? a : b;
+  if (formula_is(a, 1)) return b;
+  if (formula_is(b, 1)) return a;
+  sum s = {.constant = shape_signed_multiply(a.constant, b.constant)};
+  add_products(&s, a, b.constant);
+  add_products(&s, b, a.constant);
+  for (int i = 0; i < a.product_count; i++)
+    for (int j = 0; j < b.product_count && !s.fault; j++)
+      add_product(&s, multiply_products(memory, &a.products[i], &b.products[j]));
+  return finish_sum(memory, &s);
+}
+
+formula formula_times(pool *memory, formula f, int64_t number) {
+  return formula_multiply(memory, f, formula_constant(number));
+}
+
+static formula apply_to_numbers(term_kind operation, int64_t a, int64_t b) {
+  switch (operation) {
+  case TERM_QUOTIENT: return of_result(shape_signed_divide(a, b));
+  case TERM_FLOOR_DIV: return of_result(shape_signed_floor_div(a, b));
+  case TERM_CEIL_DIV: return of_result(shape_signed_ceil_div(a, b));
+  case TERM_REMAINDER: return of_result(shape_signed_remainder(a, b));
+  case TERM_MIN: return of_result(shape_signed_min(a, b));
+  default: return of_result(shape_signed_max(a, b));
+  }
+}
+
+static bool divides_every_product(formula f, int64_t divisor) {
+  for (int i = 0; i < f.product_count; i++)
+    if (f.products[i].factor % divisor != 0) return false;
+  return true;
+}
+
+// (4 * w + 1) / 2 is 2 * w + 1 / 2, however it is rounded.
+static formula divide_products(pool *memory, term_kind operation, formula f, int64_t divisor) {
+  sum s = {0};
+  for (int i = 0; i < f.product_count; i++) {
+    product divided = f.products[i];
+    divided.factor /= divisor;
+    add_product(&s, divided);
+  }
+  formula rest = apply_to_numbers(operation, f.constant, divisor);
+  return formula_add(memory, finish_sum(memory, &s), rest);
+}
+
+formula formula_apply(pool *memory, term_kind operation, formula a, formula b) {
+  if (a.fault || b.fault) return a.fault ? a : b;
+  if (formula_is_constant(a) && formula_is_constant(b))
+    return apply_to_numbers(operation, a.constant, b.constant);
+  bool divides = operation != TERM_MIN && operation != TERM_MAX;
+  if (divides && formula_is(b, 0)) return faulty(FORMULA_INEXACT);
+  if (divides && operation != TERM_REMAINDER && formula_is_constant(b) &&
+      divides_every_product(a, b.constant))
+    return divide_products(memory, operation, a, b.constant);
+  if (shape_is_fault(a.constant) || shape_is_fault(b.constant)) return faulty(FORMULA_OVERFLOWS);
+  return of_term(memory, (term){operation, .left = a, .right = b});
 }
 
 formula formula_ceil_div(pool *memory, formula f, int64_t divisor) {
-  if (f.factor < 0) return f;
-  if (f.factor % divisor == 0) return (formula){f.factor / divisor, f.term_count, f.terms};
-  if (formula_is_constant(f)) return formula_constant(f.factor / divisor + 1);
-  return of_term(memory, (term){NULL, f, divisor});
+  return formula_apply(memory, TERM_CEIL_DIV, f, formula_constant(divisor));
 }
 
-static bool substitute_term(pool *memory, const term *t, const binding *bindings, size_t count,
-                            formula *result) {
-  if (!t->field) {
-    if (!formula_substitute(memory, t->dividend, bindings, count, result)) return false;
-    *result = formula_ceil_div(memory, *result, t->divisor);
+bool formula_is_constant(formula f) {
+  return f.product_count == 0 && !f.fault;
+}
+
+bool formula_is(formula f, int64_t value) {
+  return formula_is_constant(f) && f.constant == value;
+}
+
+bool formula_equal(formula a, formula b) {
+  return !a.fault && !b.fault && compare_formulas(&a, &b) == 0;
+}
+
+const term *formula_only_term(formula f) {
+  bool is_one_product = f.constant == 0 && f.product_count == 1;
+  if (!is_one_product || f.products->factor != 1 || f.products->term_count != 1) return NULL;
+  return f.products->terms[0];
+}
+
+// `name` may be NULL.
+static bool has_term(formula f, term_kind kind, const char *name) {
+  for (int i = 0; i < f.product_count; i++) {
+    for (int j = 0; j < f.products[i].term_count; j++) {
+      const term *t = f.products[i].terms[j];
+      if (name ? t->name && strcmp(t->name, name) == 0 : t->kind == kind) return true;
+      if (has_term(t->left, kind, name) || has_term(t->right, kind, name)) return true;
+    }
+  }
+  return false;
+}
+
+bool formula_uses(formula f, term_kind kind) {
+  return has_term(f, kind, NULL);
+}
+
+bool formula_names(formula f, const char *name) {
+  return has_term(f, TERM_OPEN, name);
+}
+
+int64_t formula_largest_factor(formula f) {
+  if (f.fault || shape_is_fault(f.constant)) return -1;
+  int64_t largest = shape_magnitude(f.constant);
+  for (int i = 0; i < f.product_count; i++)
+    largest = shape_signed_max(largest, shape_magnitude(f.products[i].factor));
+  return largest;
+}
+
+uint64_t formula_factor_bits(formula f) {
+  uint64_t bits = (uint64_t)f.constant;
+  for (int i = 0; i < f.product_count; i++) bits |= (uint64_t)f.products[i].factor;
+  return bits;
+}
+
+// Substitution: the same formula, with other formulas in the place of its names.
+
+typedef struct rewriter {
+  pool *memory;
+  // True if it gives a replacement for the name.
+  bool (*replace)(struct rewriter *r, const term *name, formula *replacement);
+  const binding *bindings;
+  size_t binding_count;
+  bool met_unbound;
+} rewriter;
+
+static formula rewrite(rewriter *r, formula f);
+
+static formula rewrite_term(rewriter *r, const term *t) {
+  formula replacement;
+  if (!t->name) return formula_apply(r->memory, t->kind, rewrite(r, t->left), rewrite(r, t->right));
+  return r->replace(r, t, &replacement) ? replacement : of_term(r->memory, *t);
+}
+
+static formula rewrite(rewriter *r, formula f) {
+  if (f.product_count == 0) return f;
+  formula total = formula_constant(f.constant);
+  for (const product *p = f.products; p < f.products + f.product_count; p++) {
+    formula part = formula_constant(p->factor);
+    for (int i = 0; i < p->term_count; i++)
+      part = formula_multiply(r->memory, part, rewrite_term(r, p->terms[i]));
+    total = formula_add(r->memory, total, part);
+  }
+  return total;
+}
+
+static bool replace_bound(rewriter *r, const term *name, formula *replacement) {
+  for (size_t i = 0; i < r->binding_count; i++) {
+    if (strcmp(r->bindings[i].field, name->name) != 0) continue;
+    *replacement = r->bindings[i].value;
     return true;
   }
-  for (size_t i = 0; i < count; i++) {
-    if (strcmp(bindings[i].field, t->field) != 0) continue;
-    *result = bindings[i].value;
-    return true;
-  }
+  if (name->kind != TERM_OPEN) r->met_unbound = true;
   return false;
 }
 
 bool formula_substitute(pool *memory, formula f, const binding *bindings, size_t count,
                         formula *result) {
-  formula product = formula_constant(f.factor), value;
-  for (int i = 0; i < f.term_count; i++) {
-    if (!substitute_term(memory, &f.terms[i], bindings, count, &value)) return false;
-    product = formula_multiply(memory, product, value);
-  }
-  *result = product;
-  return true;
+  rewriter r = {memory, replace_bound, bindings, count, false};
+  formula substituted = rewrite(&r, f);
+  if (!r.met_unbound) *result = substituted;
+  return !r.met_unbound;
 }
 
-static void add_formula(text *out, formula f, const char *handle) {
-  for (int i = 0; i < f.term_count; i++) {
-    const term *t = &f.terms[i];
-    if (i) text_add(out, " * ");
-    if (t->field) {
-      text_format(out, "%s%s", handle, t->field);
-    } else {
-      text_add(out, "shape_ceil_div(");
-      add_formula(out, t->dividend, handle);
-      text_format(out, ", %lld)", (long long)t->divisor);
-    }
+static bool replace_fixed(rewriter *r, const term *name, formula *replacement) {
+  if (name->open) {
+    *replacement = formula_constant(name->open->value);
+    return name->open->is_fixed;
   }
-  if (f.term_count && f.factor != 1) text_add(out, " * ");
-  if (!f.term_count || f.factor != 1) text_add_number(out, f.factor);
+  if (!name->size) return false;
+  *replacement = rewrite(r, *name->size);
+  return replacement->product_count == 0;
 }
 
-const char *formula_text(pool *memory, formula f, const char *handle) {
-  text out = {0};
-  add_formula(&out, f, handle);
-  return text_finish(&out, memory);
+formula formula_fixed(pool *memory, formula f) {
+  return rewrite(&(rewriter){memory, .replace = replace_fixed}, f);
+}
+
+static bool replace_field(rewriter *r, const term *name, formula *replacement) {
+  (void)r;
+  if (name->size) *replacement = *name->size;
+  return name->size != NULL;
+}
+
+formula formula_in_sizes(pool *memory, formula f) {
+  return rewrite(&(rewriter){memory, .replace = replace_field}, f);
+}
+
+static bool replace_derived(rewriter *r, const term *name, formula *replacement) {
+  const formula *meaning = name->size;
+  if (name->open && !name->open->field) meaning = &name->open->definition;
+  if (meaning) *replacement = rewrite(r, *meaning);
+  return meaning != NULL;
+}
+
+formula formula_expanded(pool *memory, formula f) {
+  return rewrite(&(rewriter){memory, .replace = replace_derived}, f);
+}
+
+// Exact quotients obey the rules of fractions, so formulas that hold them are compared as such.
+typedef struct {
+  formula over, under;
+} fraction;
+
+static fraction multiply_fractions(pool *memory, fraction a, fraction b) {
+  return (fraction){formula_multiply(memory, a.over, b.over),
+                    formula_multiply(memory, a.under, b.under)};
+}
+
+static fraction add_fractions(pool *memory, fraction a, fraction b) {
+  formula over = formula_add(memory, formula_multiply(memory, a.over, b.under),
+                             formula_multiply(memory, b.over, a.under));
+  return (fraction){over, formula_multiply(memory, a.under, b.under)};
+}
+
+static fraction as_fraction(pool *memory, formula f);
+
+static fraction term_as_fraction(pool *memory, const term *t) {
+  if (t->kind != TERM_QUOTIENT) return (fraction){of_term(memory, *t), formula_constant(1)};
+  fraction divisor = as_fraction(memory, t->right);
+  return multiply_fractions(memory, as_fraction(memory, t->left),
+                            (fraction){divisor.under, divisor.over});
+}
+
+static fraction as_fraction(pool *memory, formula f) {
+  const formula one = formula_constant(1);
+  if (f.product_count == 0) return (fraction){f, one};
+  fraction total = {formula_constant(f.constant), one};
+  for (const product *p = f.products; p < f.products + f.product_count; p++) {
+    fraction part = {formula_constant(p->factor), one};
+    for (int i = 0; i < p->term_count; i++)
+      part = multiply_fractions(memory, part, term_as_fraction(memory, p->terms[i]));
+    total = add_fractions(memory, total, part);
+  }
+  return total;
+}
+
+bool formula_agree(pool *memory, formula a, formula b) {
+  if (formula_equal(a, b)) return true;
+  fraction x = as_fraction(memory, formula_expanded(memory, a));
+  fraction y = as_fraction(memory, formula_expanded(memory, b));
+  return formula_equal(formula_multiply(memory, x.over, y.under),
+                       formula_multiply(memory, y.over, x.under));
 }

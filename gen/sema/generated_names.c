@@ -5,7 +5,7 @@
 // A name is listed even where a `?`, a block or an element type leaves it out of the header, so
 // that a change of layout cannot bring on a collision.
 const generated_name GENERATED_NAMES[] = {
-    {"", OWNER_TYPE | OWNER_CONVERT | OWNER_KERNEL | OWNER_MEMBER, 0},
+    {"", OWNER_TYPE | OWNER_SIZES | OWNER_CONVERT | OWNER_KERNEL | OWNER_MEMBER, 0},
     {"", OWNER_CONST | OWNER_STEP, NAME_IS_MACRO},
     {"_BYTES", OWNER_TYPE, NAME_IS_MACRO},
     {"_ALIGN", OWNER_TYPE, NAME_IS_MACRO},
@@ -30,9 +30,9 @@ const generated_name GENERATED_NAMES[] = {
     {"_match", OWNER_TENSOR, 0},
     {"_match_const", OWNER_TENSOR, 0},
     {"_dim_", OWNER_TENSOR, NAME_IS_PER_AXIS | NAME_IS_OPTIONAL},
-    {"_bytes", OWNER_HANDLE, 0},
-    {"_init", OWNER_HANDLE, 0},
-    {"_init_const", OWNER_HANDLE, 0},
+    {"_bytes", OWNER_SIZED, 0},
+    {"_init", OWNER_SIZED, 0},
+    {"_init_const", OWNER_SIZED, 0},
     {"_of", OWNER_VIEW, 0},
     {"_of_const", OWNER_VIEW, 0},
     {"_fits", OWNER_VIEW, NAME_IS_OPTIONAL},
@@ -42,6 +42,7 @@ const generated_name GENERATED_NAMES[] = {
     {"_map", OWNER_MODEL, 0},
     {"_save", OWNER_MODEL, 0},
     {"_packed", OWNER_MODEL, 0},
+    {"_bind", OWNER_OPEN_MODEL, 0},
 
     // Blobs.
     {"_copy", OWNER_BLOB, 0},

@@ -26,7 +26,13 @@ bool type_has_axes(const type *t) {
 }
 
 bool type_is_handle(const type *t) {
-  return t->fields.count > 0;
+  return t->fields.count > 0 || t->is_open || t->has_open_dtype;
+}
+
+bool type_is_flipped(const type *t) {
+  for (int i = 0; i < t->layout.rank; i++)
+    if (t->axes[i].is_flipped) return true;
+  return false;
 }
 
 bool type_is_empty(const type *t) {

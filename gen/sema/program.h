@@ -23,14 +23,17 @@ typedef struct axis {
   const char *parameter; // a name for its index that is safe in C
   const char *doc;
   location where;
-  formula extent, stride; // over the fields of the type's own handle
+  formula extent, stride; // over the fields of the type's own handle; numbers if -D fixes them
+  formula open_extent, open_stride; // the same as if there were no -D, which the checker goes by
+  bool is_flipped;                  // the stride is negative, even if it is a run-time value
 } axis;
 
-// A `?`: a field of a handle.
+// A field of a handle: a `?`, or an extent or stride that depends on an open constant.
 typedef struct field {
   const char *name; // dim_n or stride_h
   int axis;
   bool is_stride;
+  const formula *size; // what it equals, in open constants; NULL for a `?`
 } field;
 
 // from(4, 12): the shape that weight files have. Its count is the member's.
@@ -51,6 +54,9 @@ typedef struct member {
   int64_t count;  // 1 unless it is an array
   int64_t offset, bytes, align;
 
+  // NULL unless they depend on an open constant. `count` is then 1, and `offset` is not known.
+  const formula *open_count, *open_offset;
+
   // In a model.
   const char *key;               // its name in weight files: the first written
   LIST(const char *) other_keys; // to try in order if the files lack that one
@@ -67,9 +73,12 @@ typedef struct type {
   type_kind kind;
   identity id;
   int64_t bytes, align;
+  bool is_open;         // it depends on an open constant, even if -D has fixed that
+  bool has_open_dtype;  // an element type in it is `?`; `dtype` is then u8
+  bool has_open_count;  // an array in it has an open count
   uint64_t fingerprint; // of the layout and the keys; images store it
 
-  // Tensors and views. A type with fields is a handle. Then `layout`, `count`, `span` and `bytes`
+  // Tensors and views. In a handle, `layout`, `count`, `span` and `bytes`
   // take each run-time extent as 1 and each run-time stride as 0, and `axes` has the truth.
   shape_dtype dtype;
   shape_layout layout;
@@ -110,28 +119,34 @@ typedef struct arena {
   bool smallest; // it is proven that no plan has fewer bytes
 } arena;
 
-// A run-time argument of a view, or a constant that can be checked only at run time. Formulas are
-// over the fields of the source's handle.
-typedef struct view_start {
-  const char *axis_name;
-  formula limit; // the axis's extent
+// The formulas of a view are over the fields of its source, the arguments of its `_of` and the open
+// constants. They have numbers for all that -D fixes.
 
-  const char *parameter; // NULL for a constant
-  int64_t length;        // indices from the argument on that must lie on the axis
-  shape_layout layout;   // before this step, for the blocks of
+// A run-time index or length. A length has only its parameter.
+typedef struct view_argument {
+  const char *parameter;
+  shape_layout layout; // before this step, for the blocks of
   int axis;
-  formula stride;
+  formula stride; // 0 if the index never leaves the first group of blocks
+} view_argument;
 
-  int64_t index; // the constant, which is below the limit
-  bool is_exact; // or else equals it
-} view_start;
+// What must hold at run time: by default, 0 <= value < limit.
+typedef struct view_check {
+  const char *axis_name;
+  formula value, limit;
+  bool is_exact;     // value == limit
+  bool is_unbounded; // the limit is the largest ptrdiff_t
+} view_check;
 
 typedef struct view {
   const type *source;
-  const char *recipe;      // frame.slice(h: 128..352), with constants worked out
-  LIST(formula) offsets;   // their sum is the start, in elements, when every argument is 0
-  LIST(view_start) starts; // in the order written
-  LIST(binding) bindings;  // a value for each field of the result
+  const char *recipe;            // frame.slice(h: 128..352), with constants worked out
+  bool takes_sizes;              // a step names an open constant
+  bool has_flip;                 // among its own steps
+  formula offset;                // of the start, in elements, when every index is 0
+  LIST(view_argument) arguments; // in the order written
+  LIST(view_check) checks;       // each may rely on those before it
+  LIST(binding) bindings;        // a value for each field of the result
 } view;
 
 typedef struct conversion {
@@ -151,12 +166,22 @@ typedef struct declaration {
   declaration_kind kind;
   identity id;
   const struct program *file;
-  int64_t value;    // const
-  const type *type; // for a typed view, the existing type
+  int64_t value;             // const; of an open one, only if it is fixed
+  const open_constant *open; // const; NULL for a plain number
+  const type *type;          // for a typed view, the existing type
   const view *view;
   conversion *conversion;
   struct declaration *namesake; // one of the same name in another file
 } declaration;
+
+// The struct that gives the open constants their values at run time.
+typedef struct open_sizes {
+  identity id;
+  const struct program *file;       // which declares them all
+  LIST(const declaration *) fields; // in order
+  // That file's derived constants that -D fixes without fixing all that they follow from.
+  LIST(const open_constant *) constraints;
+} open_sizes;
 
 typedef struct import {
   const char *path; // as written
@@ -174,6 +199,7 @@ typedef struct program {
   const char *path;
   const char *prefix;
   LIST(import) imports;
+  open_sizes *sizes; // its own or an import's; NULL if it sees no open constant
   LIST(const declaration *) declarations; // its own, in order
   LIST(const struct program *) visible;   // itself and what it imports, at any depth
 
@@ -212,8 +238,9 @@ bool program_grants(const program *file, const char *c_name);
 // Whether it declares a type, unlike a constant, a conversion or a typed view.
 bool declaration_owns_type(const declaration *d);
 
-bool type_has_axes(const type *t); // a tensor or a view
-bool type_is_handle(const type *t);
+bool type_has_axes(const type *t);  // a tensor or a view
+bool type_is_handle(const type *t); // something in it is given at run time
+bool type_is_flipped(const type *t);
 bool type_is_empty(const type *t); // whatever its `?` are
 const char *type_kind_name(const type *t);
 

@@ -5,7 +5,6 @@
 #include "sema/axes.h"
 #include "sema/c_names.h"
 #include "sema/calls.h"
-#include "sema/expression.h"
 #include "sema/fingerprint.h"
 #include "sema/scope.h"
 
@@ -40,32 +39,33 @@ static bool read_axes(checker *c, type *t, ast_arguments written) {
   t->layout.rank = (int)written.count;
   for (int i = 0; i < t->layout.rank; i++) {
     const token *name = written.items[i].label;
-    const ast_expression *extent = written.items[i].value;
-    axis *a = &t->axes[i];
-    *a = (axis){name->text, .doc = name->doc, .where = name->where};
+    t->axes[i] = (axis){name->text, .doc = name->doc, .where = name->where};
     ok &= tensor_new_axis(c, t->axes, i, name);
-    if (extent->kind == AST_UNKNOWN)
-      a->extent = tensor_add_field(c, t, i, false);
-    else
-      ok &= expression_at_least(c, extent, 0, "an extent", &a->extent.factor);
+    ok &= tensor_read_size(c, t, i, false, written.items[i].value);
   }
   return ok;
 }
 
 static void inherit_axes(checker *c, type *t, const type *base) {
   t->dtype = base->dtype;
+  t->has_open_dtype = base->has_open_dtype;
   t->layout.rank = base->layout.rank;
   t->has_own_align = base->has_own_align;
   t->align = base->align;
   for (int i = 0; i < t->layout.rank; i++) {
-    t->axes[i] = base->axes[i];
-    if (!formula_is_constant(t->axes[i].extent))
-      t->axes[i].extent = tensor_add_field(c, t, i, false);
+    const axis *a = &base->axes[i];
+    t->axes[i] = (axis){a->name, .doc = a->doc, .where = a->where, .extent = a->open_extent};
+    if (!formula_is_constant(a->open_extent))
+      t->axes[i].extent = tensor_add_field(c, t, i, false, &a->open_extent);
   }
 }
 
 static bool apply_type(checker *c, type *t, const ast_call *call) {
-  if (!call_only_argument(c, call, "type(f16)")) return false;
+  const ast_expression *value = call_only_argument(c, call, "type(f16)");
+  if (!value) return false;
+  t->has_open_dtype = value->kind == AST_UNKNOWN;
+  t->dtype = SHAPE_U8;
+  if (t->has_open_dtype) return true;
   const token *name = argument_name(c, &call->arguments.items[0], "type(f16)");
   return name && find_dtype(c, name, &t->dtype);
 }
@@ -81,18 +81,37 @@ static bool apply_align(checker *c, type *t, const ast_call *call) {
                        shape_dtype_name(t->dtype), element);
 }
 
+// Up to here the axes are as if there were no -D. This keeps them so, and adds what it has fixed.
+static bool apply_definitions(checker *c, type *t) {
+  for (int i = 0; i < t->layout.rank; i++) {
+    axis *a = &t->axes[i];
+    a->open_extent = a->extent;
+    a->open_stride = a->stride;
+    if (!t->is_open) continue;
+    a->extent = formula_fixed(c->memory, a->extent);
+    a->stride = formula_fixed(c->memory, a->stride);
+    axis_stand_in(&t->layout, i, a->extent, a->stride);
+  }
+  if (!t->is_open) return true;
+  t->span = shape_layout_span(&t->layout);
+  shape_layout made;
+  return !t->arrangement || shape_layout_arrange(&made, t->layout.extent, t->layout.rank,
+                                                 t->arrangement, &t->span) == SHAPE_OK;
+}
+
 // Every size that the header will write must be within the limit, used or not.
 static bool measure(type *t) {
   // A view's alignment says where it starts; nothing pads its end.
   t->bytes = shape_span_bytes(t->span, t->dtype, t->kind == TYPE_VIEW ? 1 : t->align);
   for (int i = 0; i < t->layout.rank; i++)
-    if (shape_span_bytes(t->axes[i].stride.factor, t->dtype, 1) < 0 || t->axes[i].extent.factor < 0)
+    if (shape_span_bytes(formula_largest_factor(t->axes[i].stride), t->dtype, 1) < 0 ||
+        t->axes[i].extent.fault)
       return false;
   return t->bytes >= 0 && shape_count(t->layout.extent, t->layout.rank, &t->count) == SHAPE_OK;
 }
 
 bool tensor_finish(checker *c, type *t) {
-  if (!measure(t)) return tensor_too_large(c, t);
+  if (!apply_definitions(c, t) || !measure(t)) return tensor_too_large(c, t);
   const char *taken[SHAPE_MAX_RANK];
   for (int i = 0; i < t->layout.rank; i++)
     taken[i] = t->axes[i].parameter = c_names_parameter(c, t->axes[i].name, taken, (size_t)i);
@@ -111,7 +130,9 @@ type *tensor_make(checker *c, identity id, const ast_type *written,
   bool ok = base != NULL;
   if (base) inherit_axes(c, t, base);
   if (written->dtype) {
-    ok = find_dtype(c, written->dtype, &t->dtype);
+    t->has_open_dtype = strcmp(written->dtype->text, "?") == 0;
+    t->dtype = SHAPE_U8;
+    ok = t->has_open_dtype || find_dtype(c, written->dtype, &t->dtype);
     ok &= read_axes(c, t, written->axes);
   }
   ok = ok && (!attributes[ATTRIBUTE_TYPE] || apply_type(c, t, attributes[ATTRIBUTE_TYPE])) &&

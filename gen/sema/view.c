@@ -6,96 +6,71 @@
 #include "sema/scope.h"
 #include "sema/tensor.h"
 #include "sema/view_steps.h"
+#include "sema/view_typed.h"
 
-#include <shape/detail/algebra.h>
-
-int64_t view_tail_of(const type *source) {
-  if (!type_is_handle(source))
-    return source->bytes / shape_dtype_bytes(source->dtype) - shape_layout_span(&source->layout);
-  if (!source->arrangement || type_is_empty(source)) return 0;
-  // The padding inside the innermost run-time extent is there whatever that extent is.
-  shape_layout inner = source->layout;
-  int64_t cell = 0;
-  for (int place = 0; place < inner.rank; place++) {
-    int i = source->arrangement->order[place];
-    if (formula_is_constant(source->axes[i].extent)) continue;
-    if (shape_layout_is_blocked(&inner, i)) return 0;
-    cell = inner.stride[i];
-    for (int outer = 0; outer < place; outer++) {
-      int j = source->arrangement->order[outer];
-      if (shape_layout_is_blocked(&inner, j)) return 0;
-      inner.extent[j] = 1;
-    }
-  }
-  return cell - shape_layout_span(&inner);
-}
-
-static int64_t start_alignment(const draft *d) {
-  const type *source = d->result->source;
-  uint64_t bits = (uint64_t)(d->start | d->start_bits) * (uint64_t)shape_dtype_bytes(source->dtype);
-  bits |= (uint64_t)source->align;
-  return (int64_t)(bits & (~bits + 1));
+// Gives the new type a field that `_of` sets to `value`.
+static formula add_field(const draft *d, type *t, int i, bool is_stride, formula value) {
+  formula own = tensor_add_field(d->c, t, i, is_stride, &value);
+  LIST_PUSH(d->c->memory, d->result->bindings,
+            (binding){formula_only_term(own)->name, formula_fixed(d->c->memory, value)});
+  return own;
 }
 
 // Each run-time extent becomes a field. A run-time stride is written in terms of those fields if it
 // can be, so that later views can still prove that it follows from them.
-static void add_fields(checker *c, const draft *d, type *t) {
+static void add_fields(const draft *d, type *t) {
   binding own[SHAPE_MAX_RANK];
   size_t own_count = 0;
-  for (int i = 0; i < t->layout.rank; i++) {
+  for (int i = 0; i < d->rank; i++) {
     formula extent = d->axes[i].extent;
     if (formula_is_constant(extent)) continue;
-    t->axes[i].extent = tensor_add_field(c, t, i, false);
-    LIST_PUSH(c->memory, d->result->bindings, (binding){t->axes[i].extent.terms->field, extent});
-    if (extent.factor == 1 && extent.term_count == 1 && extent.terms->field)
-      own[own_count++] = (binding){extent.terms->field, t->axes[i].extent};
+    t->axes[i].extent = add_field(d, t, i, false, extent);
+    const term *only = formula_only_term(extent);
+    if (only && only->name) own[own_count++] = (binding){only->name, t->axes[i].extent};
   }
-  for (int i = 0; i < t->layout.rank; i++) {
-    formula stride = d->axes[i].stride;
-    if (formula_substitute(c->memory, stride, own, own_count, &t->axes[i].stride)) continue;
-    t->axes[i].stride = tensor_add_field(c, t, i, true);
-    LIST_PUSH(c->memory, d->result->bindings, (binding){t->axes[i].stride.terms->field, stride});
+  for (int i = 0; i < d->rank; i++) {
+    formula *stride = &t->axes[i].stride;
+    bool follows = formula_substitute(d->c->memory, d->axes[i].stride, own, own_count, stride) &&
+                   !formula_uses(*stride, TERM_OPEN);
+    if (!follows) *stride = add_field(d, t, i, true, d->axes[i].stride);
   }
 }
 
-static const type *make_type(checker *c, const draft *d, identity id) {
-  type *t = POOL_NEW(c->memory, type);
+static const type *make_type(const draft *d, identity id) {
+  const type *source = d->result->source;
+  type *t = POOL_NEW(d->c->memory, type);
   *t = (type){TYPE_VIEW,
               id,
-              .align = start_alignment(d),
-              .dtype = d->result->source->dtype,
-              .layout = d->layout,
-              .span = shape_layout_span(&d->layout)};
-  for (int i = 0; i < t->layout.rank; i++) t->axes[i] = d->axes[i];
-  add_fields(c, d, t);
-  return tensor_finish(c, t) ? t : NULL;
+              .align = draft_alignment(d),
+              .dtype = source->dtype,
+              .has_open_dtype = source->has_open_dtype,
+              .layout = draft_layout(d)};
+  t->span = shape_layout_span(&t->layout);
+  for (int i = 0; i < d->rank; i++) t->axes[i] = d->axes[i];
+  add_fields(d, t);
+  return tensor_finish(d->c, t) ? t : NULL;
 }
 
-// The factors that steps have multiplied up must still be sizes.
-static bool check_factors(checker *c, const draft *d, location where) {
-  bool fits = true;
-  for (int i = 0; i < d->layout.rank; i++)
-    fits &= d->axes[i].extent.factor >= 0 &&
-            shape_span_bytes(d->axes[i].stride.factor, d->result->source->dtype, 1) >= 0;
-  for (size_t i = 0; i < d->result->offsets.count; i++)
-    fits &= shape_span_bytes(d->result->offsets.items[i].factor, d->result->source->dtype, 1) >= 0;
-  return fits || checker_error(c, where, "this makes the view too large");
-}
-
-static bool apply_steps(checker *c, draft *d, const ast_type *chain) {
+static bool apply_steps(draft *d, const ast_type *chain) {
   for (size_t i = 0; i < chain->path.count; i++) {
     text_separate(&d->recipe, ".");
     text_add(&d->recipe, chain->path.items[i]->text);
   }
   bool ok = chain->calls.count <= LIMIT_VIEW_STEPS ||
-            checker_error(c, chain->calls.items[LIMIT_VIEW_STEPS]->where,
+            checker_error(d->c, chain->calls.items[LIMIT_VIEW_STEPS]->where,
                           "a view has at most %d steps", LIMIT_VIEW_STEPS);
   for (size_t i = 0; ok && i < chain->calls.count; i++)
-    ok = view_apply_step(c, d, chain->calls.items[i]) &&
-         check_factors(c, d, chain->calls.items[i]->where);
-  d->result->recipe = text_finish(&d->recipe, c->memory);
-  if (d->start) LIST_PUSH(c->memory, d->result->offsets, formula_constant(d->start));
+    ok = view_apply_step(d, chain->calls.items[i]);
+  d->result->recipe = text_finish(&d->recipe, d->c->memory);
   return ok;
+}
+
+// From here on the view's formulas are for the emitters, and so have what -D has fixed.
+static void settle_start(const draft *d) {
+  view *v = d->result;
+  v->offset = draft_is_empty(d) ? formula_constant(0) : formula_fixed(d->c->memory, d->offset);
+  for (size_t i = 0; i < v->arguments.count; i++)
+    v->arguments.items[i].stride = formula_fixed(d->c->memory, v->arguments.items[i].stride);
 }
 
 bool check_view(checker *c, const ast_declaration *written, declaration *result) {
@@ -103,15 +78,12 @@ bool check_view(checker *c, const ast_declaration *written, declaration *result)
   const type *source = scope_tensor(c, written->type->path);
   if (!source || (written->to.count && !target)) return false;
 
-  draft d = {POOL_NEW(c->memory, view), source->layout, .slack = view_tail_of(source)};
-  d.result->source = source;
-  for (int i = 0; i < d.layout.rank; i++) d.axes[i] = source->axes[i];
-  if (!apply_steps(c, &d, written->type)) return false;
-  if (target &&
-      !view_take_type(c, &d, target, ast_names_location(written->to), start_alignment(&d)))
-    return false;
+  draft d = draft_start(c, source);
+  if (!apply_steps(&d, written->type)) return false;
+  if (target && !view_take_type(&d, target, ast_names_location(written->to))) return false;
+  settle_start(&d);
   result->kind = DECLARATION_VIEW;
   result->view = d.result;
-  result->type = target ? target : make_type(c, &d, result->id);
+  result->type = target ? target : make_type(&d, result->id);
   return result->type && c_names_claim(c, &result->id, OWNER_VIEW);
 }

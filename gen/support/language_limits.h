@@ -13,6 +13,9 @@ enum {
   LIMIT_IMPORT_DEPTH = 100,
   LIMIT_DECLARATIONS = 100000, // members count too
   LIMIT_ARENA_MEMBERS = 50000,
+  LIMIT_OPEN_CONSTANTS = 1000,
+  LIMIT_FORMULA_PRODUCTS = 64, // in a size that is multiplied out
+  LIMIT_FORMULA_TERMS = 1000,
   LIMIT_VIEW_STEPS = 64,
   LIMIT_KEYS = 256, // the keys under which one tensor is looked for
   LIMIT_MODEL_DEPTH = 64,

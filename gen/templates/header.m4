@@ -29,9 +29,38 @@ TEMPLATE(write_opening(emitter *e, const program *file, const char *file_name), 
 @end
 >>>)
 
+TEMPLATE(write_sizes(emitter *e, const open_sizes *sizes), <<<
+
+/* The open constants, which are given at run time. */
+typedef struct ${sizes->id.c_name} {
+@for size_t i = 0; i < sizes->fields.count; i++
+@do emit_comment(e, INDENT, NULL, sizes->fields.items[i]->id.doc)
+  int64_t ${sizes->fields.items[i]->open->field};
+@end
+} ${sizes->id.c_name};
+
+SHAPE_INLINE shape_status shape_private_check_${sizes->id.c_name}(const ${sizes->id.c_name} *sizes) {
+  if (!sizes) return SHAPE_BAD_ARGUMENT;
+@for size_t i = 0; i < sizes->fields.count; i++
+@do const open_constant *open = sizes->fields.items[i]->open
+@if open->is_fixed && open->value == 0
+  if (sizes->${open->field} != 0) return SHAPE_MISMATCH;
+@elif open->is_fixed
+  if (sizes->${open->field} != 0 && sizes->${open->field} != ${open->value}) return SHAPE_MISMATCH;
+@end
+@end
+@for size_t i = 0; i < sizes->constraints.count; i++
+  if (${contradiction(e, sizes, sizes->constraints.items[i])}) return SHAPE_MISMATCH;
+@end
+  return SHAPE_OK;
+}
+>>>)
+
 TEMPLATE(write_constant(emitter *e, const declaration *d), <<<
 @do emit_comment(e, NO_INDENT, NULL, d->id.doc)
-@if d->value == INT64_MIN
+@if d->open && !d->open->is_fixed
+/* ${d->id.name} is ${open_meaning(e, d->open)}. */
+@elif d->value == INT64_MIN
 #define ${d->id.macro} (${INT64_MIN + 1} - 1)
 @elif d->value < 0
 #define ${d->id.macro} (${d->value})

@@ -13,12 +13,12 @@ TEMPLATE(write_macros(emitter *e, const type *t), <<<
 @end
 @for const axis *a = t->axes; a < t->axes + t->layout.rank; a++
 @if formula_is_constant(a->extent)
-#define ${t->id.macro}_DIM_${emit_upper(e, a->name)} ${a->extent.factor}
+#define ${t->id.macro}_DIM_${emit_upper(e, a->name)} ${a->extent.constant}
 @end
 @end
 @for int i = 0; i < t->layout.rank; i++
 @if formula_is_constant(t->axes[i].stride) && !shape_layout_is_blocked(&t->layout, i)
-#define ${t->id.macro}_STRIDE_${emit_upper(e, t->axes[i].name)} ${t->axes[i].stride.factor}
+#define ${t->id.macro}_STRIDE_${emit_upper(e, t->axes[i].name)} ${stride_literal(e, t, i)}
 @end
 @end
 >>>)
@@ -32,6 +32,9 @@ typedef struct ${name} {
 @for size_t i = 0; i < t->fields.count; i++
   ptrdiff_t ${t->fields.items[i].name};
 @end
+@if t->has_open_dtype
+  shape_dtype dtype;
+@end
   bool read_only;
 } ${name};
 @elif has_storage(t)
@@ -42,6 +45,20 @@ typedef struct SHAPE_MAY_ALIAS ${name} {
 @else
 typedef struct ${name} ${name};
 @end
+>>>)
+
+TEMPLATE(write_dim(emitter *e, const type *t, const axis *a), <<<
+
+SHAPE_INLINE ptrdiff_t ${t->id.c_name}_dim_${a->name}(const ${t->id.c_name} *t) {
+@if formula_is_constant(a->extent)
+  (void)t;
+@end
+@if formula_largest_factor(a->extent) > INT32_MAX
+  return (ptrdiff_t)${a->extent.constant};
+@else
+  return ${formula_text(e->memory, a->extent, HANDLE)};
+@end
+}
 >>>)
 
 TEMPLATE(write_offset(emitter *e, const type *t, const tensor_words *w), <<<
@@ -57,7 +74,7 @@ SHAPE_INLINE ptrdiff_t ${w->name}_offset(${w->offset_parameters}) {
 }
 >>>)
 
-TEMPLATE(write_accessors(emitter *e, const type *t, const tensor_words *w), <<<
+TEMPLATE(write_data(emitter *e, const type *t, const tensor_words *w), <<<
 @for const twin *c = TWINS; c < TWINS + 2; c++
 
 SHAPE_INLINE ${c->qualifier}${w->element} *${w->name}_data${c->suffix}(${emit_receiver(t, c)}${w->name} *t) {
@@ -71,6 +88,9 @@ SHAPE_INLINE ${c->qualifier}${w->element} *${w->name}_data${c->suffix}(${emit_re
 @end
 }
 @end
+>>>)
+
+TEMPLATE(write_accessors(emitter *e, const type *t, const tensor_words *w), <<<
 @for const twin *c = TWINS; c < TWINS + 2; c++
 
 SHAPE_INLINE ${c->qualifier}${w->element} *${w->name}_at${c->suffix}(${emit_receiver(t, c)}${w->name} *t${w->parameters}) {

@@ -12,6 +12,12 @@ shape_status shape_tensor_match(const shape_tensor *tensor, const shape_tensor *
   return shape_buffer_check(tensor->data, 1, shape_layout_span(&model->layout) > 0, align);
 }
 
+uint32_t shape_handle_align(shape_dtype dtype, uint32_t align) {
+  if (shape_dtype_bytes(dtype) == 0) return 0;
+  uint32_t least = (uint32_t)shape_dtype_align(dtype);
+  return align > least ? align : least;
+}
+
 static bool is_addressable(int64_t value) {
   return value >= 0 && (ptrdiff_t)value == value;
 }

@@ -4,6 +4,7 @@
 
 #include <shape/detail/check.h>
 #include <shape/detail/element.h>
+#include <shape/detail/signed.h>
 #include <shape/tensor.h>
 
 SHAPE_BEGIN_PRIVATE
@@ -43,6 +44,12 @@ SHAPE_INLINE ptrdiff_t shape_ceil_div(ptrdiff_t dividend, int64_t divisor) {
                      ((size_t)dividend % (uint64_t)divisor != 0));
 }
 
+// For a handle whose element type is `?`: the address of the value at `offset`, which starts a
+// block.
+SHAPE_INLINE void *shape_skip_values(void *data, ptrdiff_t offset, shape_dtype dtype) {
+  return (char *)data + offset / shape_dtype_block(dtype) * shape_dtype_bytes(dtype);
+}
+
 SHAPE_INLINE shape_tensor shape_tensor_from(const void *data, shape_dtype dtype, bool read_only,
                                             const shape_layout *layout) {
   shape_tensor tensor = {shape_drop_const(data), dtype, read_only, *layout};
@@ -68,6 +75,10 @@ SHAPE_DEFINE_UPDATE(f64, double, double)
 // is aligned to `align` bytes and is written through unless `model` is read-only.
 shape_status shape_tensor_match(const shape_tensor *tensor, const shape_tensor *model,
                                 uint32_t align);
+
+// The alignment of a handle whose element type is `?`: `align`, or that of the elements if it is
+// greater. 0 if `dtype` is no element type.
+uint32_t shape_handle_align(shape_dtype dtype, uint32_t align);
 
 // The bytes of a type with `?`, whose `strides` are given or, if NULL, computed as by
 // shape_layout_arrange. Every extent and stride must also fit in a ptrdiff_t.
