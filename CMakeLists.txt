@@ -23,7 +23,9 @@ if(PROJECT_IS_TOP_LEVEL AND CMAKE_C_COMPILER_ID MATCHES "GNU|Clang" AND NOT MSVC
 elseif(NOT PROJECT_IS_TOP_LEVEL)
   include(cmake/subproject.cmake)
 endif()
-if(MSVC)
+if(MINGW)
+  add_compile_options(-Wno-float-conversion) # which its own isnan and isinf set off
+elseif(MSVC)
   add_compile_options(/utf-8)
   add_compile_definitions(_CRT_SECURE_NO_WARNINGS _CRT_NONSTDC_NO_WARNINGS)
 endif()

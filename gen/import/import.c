@@ -14,7 +14,6 @@
 
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 static const char *base_name(const char *path) {
   const char *slash = strrchr(path, '/');
@@ -23,7 +22,7 @@ static const char *base_name(const char *path) {
 
 static bool starts_with_word(const char *name, const char *word) {
   size_t length = strlen(word);
-  return strncasecmp(name, word, length) == 0 && (!name[length] || name[length] == '_');
+  return text_starts_with_caseless(name, word) && (!name[length] || name[length] == '_');
 }
 
 // The compiler takes the prefix from the file's stem, so one is written only if that will not do:

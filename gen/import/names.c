@@ -9,7 +9,6 @@
 
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 #define LONGEST_KEPT_NAME 120
 #define LONGEST_MADE_NAME 64
@@ -121,7 +120,7 @@ static stem_list list_stems(const name_table *table, const name_request *request
   pool *memory = table->memory;
   stem_list stems = {0};
   size_t length = strlen(table->prefix);
-  if (request->role == NAME_MEMBER && strncasecmp(name, table->prefix, length) == 0 &&
+  if (request->role == NAME_MEMBER && text_starts_with_caseless(name, table->prefix) &&
       name[length] == '_')
     add_stem(&stems, pool_format(memory, "%s", name + length + 1));
   const char *scope = request->scope, *type = NULL;
@@ -189,7 +188,7 @@ static const char *default_axis(pool *memory, const tensor_form *form, int axis)
 }
 
 static bool has_axis(const char *const *axes, const char *name) {
-  while (*axes && strcasecmp(*axes, name) != 0) axes++;
+  while (*axes && !text_equals_caseless(*axes, name)) axes++;
   return *axes != NULL;
 }
 

@@ -7,8 +7,6 @@
 #include "support/language_limits.h"
 #include "support/output.h"
 
-#include <sys/statvfs.h>
-
 typedef struct {
   const type *model;
   const matches *found;
@@ -91,9 +89,8 @@ static const char *size_problem(const packer *p, pack_form form) {
   SHAPE_STATIC_ASSERT(LIMIT_OUTPUT_BYTES == 512 << 20, "the message states the limit");
   if (form == PACK_SOURCE && p->model->bytes > LIMIT_OUTPUT_BYTES)
     return "the limit of 512 MiB for C source; write an image";
-  struct statvfs disk;
-  if (p->out.target && fstatvfs(fileno(p->out.stream), &disk) == 0 && disk.f_blocks &&
-      (double)p->model->bytes > (double)disk.f_blocks * (double)disk.f_frsize)
+  uint64_t disk_bytes = output_disk_bytes(&p->out);
+  if (disk_bytes > 0 && (uint64_t)p->model->bytes > disk_bytes)
     return "the size of the output's file system";
   return NULL;
 }

@@ -2,12 +2,13 @@
 
 #include "sema/expression.h"
 
+#include "support/text.h"
+
 #include <string.h>
-#include <strings.h>
 
 bool tensor_new_axis(checker *c, const axis *axes, int rank, const token *name) {
   for (int i = 0; i < rank; i++) {
-    if (strcasecmp(axes[i].name, name->text) != 0) continue;
+    if (!text_equals_caseless(axes[i].name, name->text)) continue;
     if (strcmp(axes[i].name, name->text) == 0)
       checker_error(c, name->where, "there is already an axis '%s'", name->text);
     else

@@ -1,4 +1,6 @@
 // The open output and the watched inputs are globals, because a signal handler must find them.
+#include "file/system.h"
+
 #include "support/output.h"
 
 #include "support/printer.h"
@@ -120,8 +122,10 @@ static bool examine_folder_of(const char *path, shape_path_facts *facts) {
 static bool is_same_place(const char *a, const char *b) {
   shape_path_facts folder_a, folder_b;
   const char *name_a = a + shape_path_folder_length(a), *name_b = b + shape_path_folder_length(b);
-  return strcmp(name_a, name_b) == 0 && examine_folder_of(a, &folder_a) &&
-         examine_folder_of(b, &folder_b) && is_same_file(&folder_a, &folder_b);
+  bool is_same_name =
+      SHAPE_WINDOWS ? text_equals_caseless(name_a, name_b) : strcmp(name_a, name_b) == 0;
+  return is_same_name && examine_folder_of(a, &folder_a) && examine_folder_of(b, &folder_b) &&
+         is_same_file(&folder_a, &folder_b);
 }
 
 bool output_would_replace(const char *path, const char *other) {

@@ -1,5 +1,6 @@
 #include "support/text.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,4 +67,14 @@ char *text_finish(text *out, pool *memory) {
 void text_free(text *out) {
   free(out->bytes);
   *out = (text){0};
+}
+
+bool text_starts_with_caseless(const char *string, const char *start) {
+  for (; *start; string++, start++)
+    if (tolower((unsigned char)*string) != tolower((unsigned char)*start)) return false;
+  return true;
+}
+
+bool text_equals_caseless(const char *a, const char *b) {
+  return strlen(a) == strlen(b) && text_starts_with_caseless(a, b);
 }

@@ -5,6 +5,7 @@
 #include "support/pool.h"
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -23,6 +24,10 @@ void text_vformat(text *out, const char *format, va_list arguments) PRINTF_LIKE(
 static inline void text_add(text *out, const char *string) {
   text_add_bytes(out, string, strlen(string));
 }
+
+// These two take no notice of the case of ASCII letters.
+bool text_equals_caseless(const char *a, const char *b);
+bool text_starts_with_caseless(const char *string, const char *start);
 
 // Adds `separator` unless the text is still empty.
 void text_separate(text *out, const char *separator);

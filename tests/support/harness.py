@@ -10,7 +10,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("SHAPEC_BUILD_DIR", ROOT / "build" / "test"))
-SHAPEC = BUILD / "gen" / "shapec"
+ON_WINDOWS = bool(os.environ.get("SHAPEC_TEST_WINDOWS"))  # the tool is then run under Wine
+SHAPEC = BUILD / "windows" / "shapec" if ON_WINDOWS else BUILD / "gen" / "shapec"
 LIBSHAPE = BUILD / "runtime" / "libshape.a"
 INCLUDE = ROOT / "runtime" / "include"
 DATA = Path(os.environ["SHAPEC_TEST_DATA"]) if os.environ.get("SHAPEC_TEST_DATA") else None
@@ -25,6 +26,11 @@ WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", "-Wcas
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
 needs_data = unittest.skipUnless(DATA, "SHAPEC_TEST_DATA is not set")
+
+
+def posix_only(test):
+    """Marks a test of something that Windows lacks, such as signals, limits or /dev."""
+    return None if ON_WINDOWS else test
 
 
 def seeded(stream):
