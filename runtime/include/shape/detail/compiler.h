@@ -70,6 +70,21 @@
 #define SHAPE_UNLIKELY(condition) (condition)
 #endif
 
+// SHAPE_INLINE for the functions that a debugger should be able to call. A build without
+// optimisation keeps a copy of each, used or not, unless it defines SHAPE_KEEP_ACCESSORS as 0.
+#ifndef SHAPE_KEEP_ACCESSORS
+#if SHAPE_GNU && !defined(__OPTIMIZE__) && !defined(__CUDACC__)
+#define SHAPE_KEEP_ACCESSORS 1
+#else
+#define SHAPE_KEEP_ACCESSORS 0
+#endif
+#endif
+#if SHAPE_KEEP_ACCESSORS && SHAPE_GNU
+#define SHAPE_ACCESSOR SHAPE_INLINE __attribute__((used))
+#else
+#define SHAPE_ACCESSOR SHAPE_INLINE
+#endif
+
 // The builtins need no header, which a freestanding target may lack.
 #if SHAPE_GNU && !defined(__CUDACC__)
 #define SHAPE_MEMCPY __builtin_memcpy
