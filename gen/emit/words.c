@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <shape/detail/algebra.h>
+#include <shape/detail/traits.h>
 #include <string.h>
 
 const twin TWINS[2] = {{"", "", false}, {"_const", "const ", true}};
@@ -141,7 +142,7 @@ static void add_arrangement(text *out, const type *t) {
   for (int i = 0; i < t->layout.rank; i++) {
     if (!a->pitch[i]) continue;
     add_amount(out, pitched ? ", " : " pitch(", t->axes[i].name,
-               a->pitch[i] * shape_dtype_bytes(t->dtype));
+               shape_offset_bytes(a->pitch[i], t->dtype));
     pitched = true;
   }
   if (pitched) text_add(out, ")");

@@ -2,6 +2,7 @@
 #include "emit/emitter.h"
 
 #include <shape/detail/algebra.h>
+#include <shape/detail/traits.h>
 #include <string.h>
 
 #define HANDLE "t->"
@@ -14,6 +15,11 @@ typedef struct {
 
 static bool has_storage(const type *t) {
   return t->kind == TYPE_TENSOR && !type_is_handle(t) && !type_is_empty(t);
+}
+
+// The length of the array in its struct.
+static int64_t stored_count(const type *t) {
+  return shape_span_bytes(t->span, t->dtype, 1) / shape_dtype_bytes(t->dtype);
 }
 
 static bool has_constant_extents(const type *t) {
@@ -103,7 +109,10 @@ void emit_tensor(emitter *e, const type *t, const char *recipe) {
     if (emit_is_granted(e, w.name, pool_format(e->memory, "_dim_%s", a->name))) write_dim(e, t, a);
   write_offset(e, t, &w);
   write_data(e, t, &w);
-  if (!t->has_open_dtype) write_accessors(e, t, &w);
+  if (shape_dtype_is_packed(t->dtype))
+    write_packed_accessors(e, t, &w);
+  else if (!t->has_open_dtype)
+    write_accessors(e, t, &w);
   // The first element of a flipped view is not at the start of its memory.
   if (!type_is_handle(t) && !type_is_flipped(t)) emit_wrap(e, t);
   write_generic(e, t, &w);

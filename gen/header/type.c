@@ -9,8 +9,9 @@ void emit_size_macros(emitter *e, const type *t) {
   write_size_macros(e, t);
 }
 
+// Offsets count values, and so those of a packed type are larger than its bytes.
 void emit_addressable(emitter *e, const type *t) {
-  write_addressable(e, t);
+  write_addressable(e, t, type_has_axes(t) && t->span > t->bytes ? t->span : t->bytes);
 }
 
 void emit_size_assertion(emitter *e, const type *t) {
@@ -20,7 +21,7 @@ void emit_size_assertion(emitter *e, const type *t) {
 // A blocked view's span ends at its last element, but a conversion also zeroes the padding after
 // it.
 void emit_wrap(emitter *e, const type *t) {
-  int64_t reach = shape_layout_padded_span(&t->layout) * shape_dtype_bytes(t->dtype);
+  int64_t reach = shape_span_bytes(shape_layout_padded_span(&t->layout), t->dtype, 1);
   write_wrap(e, t,
              t->kind == TYPE_VIEW && reach > t->bytes
                  ? pool_format(e->memory, "%lld", (long long)reach)

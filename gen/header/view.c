@@ -1,6 +1,7 @@
 // A view's `_of` and `_fits`, after its type unless it has an existing one.
 #include "emit/emitter.h"
 
+#include <shape/detail/traits.h>
 #include <string.h>
 
 #define SOURCE "source->"
@@ -10,7 +11,7 @@ typedef struct {
   const char *parameters;   // each after a comma
   const char *start;        // in elements; NULL if it is always 0
   const char *has_elements; // the start is added only if this holds; "" if it always is
-  bool needs_whole_block;   // the elements may turn out to be packed
+  const char *block; // the values in one, if the start must be checked against that; or else NULL
 } view_words;
 
 typedef struct {
@@ -54,6 +55,9 @@ static const char *address(emitter *e, const view *v, const char *data, const ch
   if (!start) return data;
   if (v->source->has_open_dtype)
     return pool_format(e->memory, "shape_skip_values(%s, %s, source->dtype)", data, start);
+  if (shape_dtype_is_packed(v->source->dtype))
+    return pool_format(e->memory, "%s + shape_block_index(%s, %d)", data, start,
+                       shape_dtype_block(v->source->dtype));
   // With parts of both signs, a pointer could leave the source on its way.
   bool has_negative_part = start[0] == '-' || strstr(start, " -");
   return pool_format(e->memory, has_negative_part ? "%s + (%s)" : "%s + %s", data, start);
@@ -102,6 +106,11 @@ static const char *condition_for_elements(emitter *e, const declaration *d) {
   return may_leave ? result : "";
 }
 
+static const char *block_to_check(emitter *e, const view *v) {
+  if (v->source->has_open_dtype) return "shape_dtype_block(source->dtype)";
+  return v->checks_block ? pool_format(e->memory, "%d", shape_dtype_block(v->source->dtype)) : NULL;
+}
+
 static view_words choose_words(emitter *e, const declaration *d) {
   const view *v = d->view;
   text parameters = {0};
@@ -114,7 +123,7 @@ static view_words choose_words(emitter *e, const declaration *d) {
                       .parameters = text_finish(&parameters, e->memory),
                       .start = start,
                       .has_elements = start ? condition_for_elements(e, d) : "",
-                      .needs_whole_block = start && v->source->has_open_dtype};
+                      .block = start ? block_to_check(e, v) : NULL};
 }
 
 void emit_view(emitter *e, const declaration *d) {

@@ -28,11 +28,13 @@ add_library(shapec_sema STATIC
   leaves.c
   member.c
   model.c
+  packed.c
   program.c
   reserved.c
   scope.c
   tensor.c
   view.c
+  view_packed.c
   view_steps.c
   view_typed.c
   weight_source.c

@@ -7,6 +7,7 @@
 #include "sema/expression.h"
 
 #include <shape/detail/algebra.h>
+#include <shape/detail/traits.h>
 
 static bool read_blocks(checker *c, const type *t, const ast_call *call, shape_arrangement *a) {
   static const char usage[] = "block(c: 16)";
@@ -23,12 +24,15 @@ static bool read_blocks(checker *c, const type *t, const ast_call *call, shape_a
   return true;
 }
 
+// A pitch is written in bytes, and kept in values.
 static bool set_pitch(checker *c, const type *t, location where, int64_t bytes, int64_t *pitch) {
-  int element = shape_dtype_bytes(t->dtype);
-  *pitch = bytes / element;
-  return bytes % element == 0 ||
-         checker_error(c, where, "a pitch of %lld bytes is no multiple of the %d bytes of %s",
-                       (long long)bytes, element, shape_dtype_name(t->dtype));
+  int size = shape_dtype_bytes(t->dtype);
+  if (bytes % size != 0)
+    return checker_error(
+        c, where, "a pitch of %lld bytes is no multiple of the %d bytes of %s%s", (long long)bytes,
+        size, shape_dtype_is_packed(t->dtype) ? "a block of " : "", shape_dtype_name(t->dtype));
+  *pitch = shape_checked_multiply(bytes / size, shape_dtype_block(t->dtype));
+  return *pitch >= 0 || tensor_too_large(c, t);
 }
 
 static bool read_pitches(checker *c, const type *t, const ast_call *call, shape_arrangement *a) {
@@ -112,7 +116,7 @@ static bool inherit_arrangement(checker *c, type *t, const type *base) {
   shape_arrangement *a = POOL_NEW(c->memory, shape_arrangement);
   *a = *base->arrangement;
   for (int i = 0; i < t->layout.rank; i++)
-    if (!set_pitch(c, t, t->id.where, a->pitch[i] * shape_dtype_bytes(base->dtype), &a->pitch[i]))
+    if (!set_pitch(c, t, t->id.where, shape_offset_bytes(a->pitch[i], base->dtype), &a->pitch[i]))
       return false;
   return lay_out_computed(c, t, a);
 }

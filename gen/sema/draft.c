@@ -81,6 +81,9 @@ int64_t draft_alignment(const draft *d) {
   const type *source = d->result->source;
   uint64_t bits = formula_factor_bits(d->offset) | d->index_bits;
   if (source->has_open_dtype) return bits ? 1 : source->align;
+  // A start that is not always a whole number of blocks is checked to be one, of any number.
+  uint64_t block = (uint64_t)shape_dtype_block(source->dtype);
+  bits = bits % block == 0 ? bits / block : 1;
   bits = bits * (uint64_t)shape_dtype_bytes(source->dtype) | (uint64_t)source->align;
   return (int64_t)(bits & (~bits + 1));
 }

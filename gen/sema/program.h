@@ -143,6 +143,7 @@ typedef struct view {
   const char *recipe;            // frame.slice(h: 128..352), with constants worked out
   bool takes_sizes;              // a step names an open constant
   bool has_flip;                 // among its own steps
+  bool checks_block;             // its elements are packed, and it may start inside a block
   formula offset;                // of the start, in elements, when every index is 0
   LIST(view_argument) arguments; // in the order written
   LIST(view_check) checks;       // each may rely on those before it
@@ -202,6 +203,7 @@ typedef struct program {
   open_sizes *sizes; // its own or an import's; NULL if it sees no open constant
   LIST(const declaration *) declarations; // its own, in order
   LIST(const struct program *) visible;   // itself and what it imports, at any depth
+  bool has_packed_types;                  // among its own tensors and views
 
   // What the planner completes.
   LIST(type *) arenas;

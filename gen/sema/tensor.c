@@ -6,6 +6,7 @@
 #include "sema/c_names.h"
 #include "sema/calls.h"
 #include "sema/fingerprint.h"
+#include "sema/packed.h"
 #include "sema/scope.h"
 
 #include <shape/detail/algebra.h>
@@ -16,19 +17,19 @@ static bool find_dtype(checker *c, const token *name, shape_dtype *dtype) {
   static const char *const habits[][2] = {
       {"float", "f32"}, {"float32", "f32"}, {"double", "f64"}, {"float64", "f64"},
       {"half", "f16"},  {"float16", "f16"}, {"int", "i32"},    {"int32", "i32"},
-      {"int8", "i8"},   {"uint8", "u8"}};
+      {"int8", "i8"},   {"uint8", "u8"},    {"int4", "i4"},    {"uint4", "u4"}};
   spelling search = {.word = name->text};
-  for (int i = 0; i < SHAPE_PLAIN_DTYPE_COUNT; i++) {
+  for (int i = 0; i < SHAPE_DTYPE_COUNT; i++) {
     *dtype = (shape_dtype)i;
     if (strcmp(shape_dtype_name(*dtype), name->text) == 0) return true;
     spelling_consider(&search, shape_dtype_name(*dtype));
   }
   for (size_t i = 0; i < COUNT_OF(habits); i++)
     if (strcmp(habits[i][0], name->text) == 0) search.best = habits[i][1];
+  const char *known = "; there are f16, bf16, f32, f64, i4 to i64, u4 to u64, bool, and ggml's "
+                      "q4_0, q4_1, q5_0, q5_1, q8_0 and q2_k to q6_k";
   return checker_error(c, name->where, "unknown element type '%s'%s", name->text,
-                       search.best
-                           ? checker_hint(c, &search)
-                           : "; there are f16, bf16, f32, f64, i8 to i64, u8 to u64 and bool");
+                       search.best ? checker_hint(c, &search) : known);
 }
 
 static bool read_axes(checker *c, type *t, ast_arguments written) {
@@ -71,7 +72,7 @@ static bool apply_type(checker *c, type *t, const ast_call *call) {
 }
 
 static bool apply_align(checker *c, type *t, const ast_call *call) {
-  int element = shape_dtype_bytes(t->dtype);
+  int element = shape_dtype_align(t->dtype);
   if (!t->has_own_align || t->align < element) t->align = element;
   if (!call) return true;
   t->has_own_align = true;
@@ -112,6 +113,7 @@ static bool measure(type *t) {
 
 bool tensor_finish(checker *c, type *t) {
   if (!apply_definitions(c, t) || !measure(t)) return tensor_too_large(c, t);
+  if (!packed_check_type(c, t)) return false;
   const char *taken[SHAPE_MAX_RANK];
   for (int i = 0; i < t->layout.rank; i++)
     taken[i] = t->axes[i].parameter = c_names_parameter(c, t->axes[i].name, taken, (size_t)i);

@@ -5,6 +5,7 @@
 #include "sema/c_names.h"
 #include "sema/scope.h"
 #include "sema/tensor.h"
+#include "sema/view_packed.h"
 #include "sema/view_steps.h"
 #include "sema/view_typed.h"
 
@@ -79,7 +80,7 @@ bool check_view(checker *c, const ast_declaration *written, declaration *result)
   if (!source || (written->to.count && !target)) return false;
 
   draft d = draft_start(c, source);
-  if (!apply_steps(&d, written->type)) return false;
+  if (!apply_steps(&d, written->type) || !view_keeps_blocks(&d, result->id.where)) return false;
   if (target && !view_take_type(&d, target, ast_names_location(written->to))) return false;
   settle_start(&d);
   result->kind = DECLARATION_VIEW;

@@ -9,6 +9,7 @@
 #include "sema/calls.h"
 #include "sema/expression.h"
 #include "sema/scope.h"
+#include "sema/view_packed.h"
 
 #include <string.h>
 
@@ -158,6 +159,7 @@ static bool step_every(draft *d, int i, const ast_expression *value) {
   axis *a = &d->axes[i];
   formula step;
   if (!read_size(d, value, 1, "a step", &step) || !is_unblocked(d, i, value->where)) return false;
+  if (!view_keeps_rows(d, i, "every", value->where)) return false;
   formula extent = formula_apply(memory, TERM_CEIL_DIV, a->extent, step);
   formula stride = formula_multiply(memory, a->stride, step);
   if (!formula_is_constant(step)) {
@@ -180,6 +182,7 @@ static bool step_flip(draft *d, const ast_call *step, const char *usage) {
     if (!name) return false;
     int i = argument_axis(d->c, &(ast_argument){name, NULL}, d->axes, d->rank, usage, &seen);
     if (i < 0 || !is_unblocked(d, i, name->where)) return false;
+    if (!view_keeps_rows(d, i, "flip", name->where)) return false;
     text_format(&d->recipe, "%s%s", j ? ", " : "", name->text);
     axis *a = &d->axes[i];
     draft_move(d, i, formula_plus(a->extent, -1));
@@ -196,6 +199,7 @@ static bool step_slide(draft *d, const ast_call *step, const char *usage) {
   const ast_argument *run = &step->arguments.items[1];
   int i = read_axis(d, &step->arguments.items[0], usage);
   if (i < 0 || !is_unblocked(d, i, step->arguments.items[0].value->where)) return false;
+  if (!view_keeps_rows(d, i, "slide", step->arguments.items[0].value->where)) return false;
   formula length;
   text_format(&d->recipe, ", %s: ", run->label->text);
   if (!tensor_new_axis(d->c, d->axes, d->rank, run->label) ||

@@ -5,6 +5,9 @@ TEMPLATE(write_opening(emitter *e, const program *file, const char *file_name), 
 #ifndef ${file->guard}
 #define ${file->guard}
 
+@if file->has_packed_types
+#include <shape/detail/packed/element.h>
+@end
 #include <shape/shape.h>
 
 #if SHAPE_RUNTIME_VERSION < ${SHAPE_RUNTIME_VERSION}

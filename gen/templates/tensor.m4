@@ -39,7 +39,7 @@ typedef struct ${name} {
 } ${name};
 @elif has_storage(t)
 typedef struct SHAPE_MAY_ALIAS ${name} {
-  SHAPE_ALIGNAS(${t->align}) ${element} data[${t->span}];
+  SHAPE_ALIGNAS(${t->align}) ${element} data[${stored_count(t)}];
 } ${name};
 @do emit_size_assertion(e, t)
 @else
@@ -105,6 +105,26 @@ SHAPE_INLINE ${w->value} ${w->name}_get(const ${w->name} *t${w->parameters}) {
 SHAPE_INLINE void ${w->name}_set(${emit_receiver(t, TWINS)}${w->name} *t${w->parameters}, ${w->value} value) {
   shape_store_${shape_dtype_name(t->dtype)}(${w->name}_at(t${w->arguments}), value);
 }
+>>>)
+
+// `_at` gives the block that holds a value.
+TEMPLATE(write_packed_accessors(emitter *e, const type *t, const tensor_words *w), <<<
+@for const twin *c = TWINS; c < TWINS + 2; c++
+
+SHAPE_INLINE ${c->qualifier}${w->element} *${w->name}_at${c->suffix}(${emit_receiver(t, c)}${w->name} *t${w->parameters}) {
+  return ${w->name}_data${c->suffix}(t) + shape_block_index(${w->name}_offset(${w->offset_arguments}), ${shape_dtype_block(t->dtype)});
+}
+@end
+
+SHAPE_INLINE ${w->value} ${w->name}_get(const ${w->name} *t${w->parameters}) {
+  return shape_load_${shape_dtype_name(t->dtype)}(${w->name}_data_const(t), ${w->name}_offset(${w->offset_arguments}));
+}
+@if !shape_dtype_is_quantised(t->dtype)
+
+SHAPE_INLINE void ${w->name}_set(${emit_receiver(t, TWINS)}${w->name} *t${w->parameters}, ${w->value} value) {
+  shape_store_${shape_dtype_name(t->dtype)}(${w->name}_data(t), ${w->name}_offset(${w->offset_arguments}), value);
+}
+@end
 >>>)
 
 TEMPLATE(write_generic(emitter *e, const type *t, const tensor_words *w), <<<

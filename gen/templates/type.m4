@@ -6,9 +6,9 @@ TEMPLATE(write_size_macros(emitter *e, const type *t), <<<
 >>>)
 
 // This comes before the struct, so that it is the first error on a small target.
-TEMPLATE(write_addressable(emitter *e, const type *t), <<<
-@if t->bytes > INT32_MAX
-SHAPE_ASSERT_ADDRESSABLE(${t->id.c_name}, ${t->bytes});
+TEMPLATE(write_addressable(emitter *e, const type *t, int64_t size), <<<
+@if size > INT32_MAX
+SHAPE_ASSERT_ADDRESSABLE(${t->id.c_name}, ${size});
 @end
 >>>)
 

@@ -9,8 +9,8 @@ TEMPLATE(write_checks(emitter *e, const declaration *d, const view_words *w), <<
 @do const check_words check = words_for_check(e, &d->view->checks.items[i])
   SHAPE_CHECK_${check.kind}("${d->id.c_name}", "${d->view->checks.items[i].axis_name}", ${check.value}, ${check.limit});
 @end
-@if w->needs_whole_block
-  SHAPE_CHECK_BLOCK("${d->id.c_name}", ${w->start}, shape_dtype_block(source->dtype));
+@if w->block
+  SHAPE_CHECK_BLOCK("${d->id.c_name}", ${w->start}, ${w->block});
 @end
 >>>)
 
@@ -24,8 +24,8 @@ SHAPE_INLINE bool ${d->id.c_name}_fits(const ${w->source} *source${w->parameters
 @for size_t i = 0; i < d->view->checks.count; i++
   if (${words_for_check(e, &d->view->checks.items[i]).failure}) return false;
 @end
-@if w->needs_whole_block
-  if ((${w->start}) % shape_dtype_block(source->dtype) != 0) return false;
+@if w->block
+  if ((${w->start}) % ${w->block} != 0) return false;
 @end
   return true;
 }
