@@ -1,5 +1,5 @@
 # shapec_pack(<target> SHAPE <file.shape> MODEL <name> WEIGHTS <file>...
-#             [IMPORT_DIRS dir...] [DEFINES NAME=VALUE...])
+#             [IMPORT_DIRS dir...] [DEFINES NAME=VALUE...] [SECTION name])
 #
 # <target> is a static library of the packed C source. It links a shapec_generate target for the
 # file and packs with that target's flags, so the header and the bytes agree. Without IMPORT_DIRS
@@ -10,7 +10,7 @@ if(POLICY CMP0174)
 endif()
 
 function(shapec_pack target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SHAPE;MODEL" "WEIGHTS;IMPORT_DIRS;DEFINES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SHAPE;MODEL;SECTION" "WEIGHTS;IMPORT_DIRS;DEFINES")
   if(DEFINED arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "shapec_pack(${target}): unexpected '${arg_UNPARSED_ARGUMENTS}'")
   endif()
@@ -19,6 +19,9 @@ function(shapec_pack target)
       message(FATAL_ERROR "shapec_pack(${target}): ${keyword} is missing")
     endif()
   endforeach()
+  if("SECTION" IN_LIST arg_KEYWORDS_MISSING_VALUES)
+    message(FATAL_ERROR "shapec_pack(${target}): SECTION needs a name")
+  endif()
   _shapec_absolute(shape ${arg_SHAPE})
   _shapec_absolute(weights ${arg_WEIGHTS})
 
@@ -35,10 +38,15 @@ function(shapec_pack target)
         CALL _shapec_follow_generator ${headers})")
     endif()
   endif()
-  _shapec_add_packed(${target} ${headers} ${shape} ${arg_MODEL} "${weights}")
+  _shapec_add_packed(${target} ${headers} ${shape} ${arg_MODEL} "${weights}" "${arg_SECTION}")
 endfunction()
 
-function(_shapec_add_packed target headers shape model weights)
+# `section` may be empty.
+function(_shapec_add_packed target headers shape model weights section)
+  set(placement "")
+  if(NOT section STREQUAL "")
+    set(placement --section=${section})
+  endif()
   _shapec_output_folder(folder ${target})
   set(source ${folder}/${model}.c)
   _shapec_property(flags ${headers} _SHAPEC_FLAGS)
@@ -46,7 +54,7 @@ function(_shapec_add_packed target headers shape model weights)
   add_custom_command(OUTPUT ${source}
     COMMAND ${CMAKE_COMMAND} -E make_directory ${folder}
     COMMAND shapec::shapec pack ${shape} ${model} ${weights} -o ${source} --depfile ${source}.d
-      --for-cmake "${flags}"
+      --for-cmake "${flags}" ${placement}
     ${forget}
     DEPENDS ${shape} ${weights} shapec::shapec
     DEPFILE ${source}.d

@@ -12,7 +12,7 @@ const char options_help[] =
     "       shapec check FILE.shape...\n"
     "       shapec describe FILE.shape [--json | --svg] [-o OUT]\n"
     "       shapec import WEIGHTS... [-o OUT.shape]\n"
-    "       shapec pack FILE.shape MODEL WEIGHTS... -o OUT [--raw]\n"
+    "       shapec pack FILE.shape MODEL WEIGHTS... -o OUT [--raw | --section NAME]\n"
     "       shapec unpack FILE.shape MODEL IMAGE -o OUT.safetensors\n"
     "\n"
     "Turns the layouts in a .shape file into a C header.\n"
@@ -31,20 +31,18 @@ const char options_help[] =
     "  --depfile FILE  write OUT's dependencies for Make or Ninja\n"
     "  --json, --svg   describe for programs, or as a picture\n"
     "  --raw           pack the model's bytes alone, with no header\n"
+    "  --section NAME  put packed C source in that linker section\n"
     "  --help, --version\n"
     "\n"
     "Exit status: 0 on success, 1 for bad input, 2 for bad usage.\n";
 
 // Long options are known by a letter here, but cannot be given as one.
-static const struct option long_options[] = {{"depfile", required_argument, NULL, 'd'},
-                                             {"json", no_argument, NULL, 'j'},
-                                             {"svg", no_argument, NULL, 's'},
-                                             {"raw", no_argument, NULL, 'r'},
-                                             {"shared-defines", no_argument, NULL, 'S'},
-                                             {"for-cmake", no_argument, NULL, 'S'},
-                                             {"help", no_argument, NULL, 'h'},
-                                             {"version", no_argument, NULL, 'V'},
-                                             {NULL, 0, NULL, 0}};
+static const struct option long_options[] = {
+    {"depfile", required_argument, NULL, 'd'}, {"json", no_argument, NULL, 'j'},
+    {"svg", no_argument, NULL, 's'},           {"raw", no_argument, NULL, 'r'},
+    {"section", required_argument, NULL, 'L'}, {"shared-defines", no_argument, NULL, 'S'},
+    {"for-cmake", no_argument, NULL, 'S'},     {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},       {NULL, 0, NULL, 0}};
 
 static const struct {
   const char *name, *letters, *operands;
@@ -54,7 +52,7 @@ static const struct {
     [COMMAND_CHECK] = {"check", "ID", "one or more .shape files", 1, SIZE_MAX},
     [COMMAND_DESCRIBE] = {"describe", "oIDjs", "one .shape file", 1, 1},
     [COMMAND_IMPORT] = {"import", "o", "one or more weight files", 1, SIZE_MAX},
-    [COMMAND_PACK] = {"pack", "oIDdrS", "a .shape file, a model and weight files", 3, SIZE_MAX},
+    [COMMAND_PACK] = {"pack", "oIDdrLS", "a .shape file, a model and weight files", 3, SIZE_MAX},
     [COMMAND_UNPACK] = {"unpack", "oID", "a .shape file, a model and an image", 3, 3},
 };
 
@@ -80,6 +78,16 @@ static bool add_definition(options *given, pool *memory, const char *argument) {
   return true;
 }
 
+// Compilers pass a section's name to the assembler as it is, where other characters have meanings.
+// The comma is for Mach-O's "__TEXT,__weights".
+static bool take_section(options *given, const char *name) {
+  static const char allowed[] =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.$,-";
+  given->section = name;
+  if (*name && !name[strspn(name, allowed)]) return true;
+  return misuse("--section takes a name of letters, digits and the characters _ . $ , -");
+}
+
 static bool take_option(options *given, pool *memory, int letter, const char *word) {
   switch (letter) {
   case 1: LIST_PUSH(memory, given->operands, optarg); return true;
@@ -90,6 +98,7 @@ static bool take_option(options *given, pool *memory, int letter, const char *wo
   case 'j': return given->json = true;
   case 's': return given->svg = true;
   case 'r': return given->raw = true;
+  case 'L': return take_section(given, optarg);
   case 'S': return given->for_cmake = true;
   case ':': return misuse("%s needs a value", word);
   default: return misuse("unknown option '%s'", word);
@@ -129,7 +138,14 @@ static bool check_combination(const options *given, const char *const *words) {
     return misuse("--depfile and -o name the same file");
   if (given->action >= COMMAND_PACK && !words['o'])
     return misuse("'shapec %s' needs -o FILE", name);
+  if (given->section && !options_ask_for_source(given))
+    return misuse("--section is for C source, so it needs an output that ends in .c");
   return true;
+}
+
+bool options_ask_for_source(const options *given) {
+  const char *extension = given->output ? strrchr(given->output, '.') : NULL;
+  return extension && strcmp(extension, ".c") == 0;
 }
 
 bool options_parse(options *given, pool *memory, int argc, char **argv) {

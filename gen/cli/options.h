@@ -21,12 +21,16 @@ typedef struct options {
   command action;
   LIST(const char *) operands;
   const char *output, *depfile; // NULL if not given
+  const char *section;          // likewise
   bool json, svg, raw;
   bool for_cmake; // a -D may be meant for another file, and CMake will read the depfile
   program_options program;
 } options;
 
 extern const char options_help[];
+
+// Whether `pack` is to write C source.
+bool options_ask_for_source(const options *given);
 
 // False after saying what is wrong with them.
 bool options_parse(options *given, pool *memory, int argc, char **argv);

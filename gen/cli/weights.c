@@ -64,10 +64,10 @@ static bool record_inputs(const options *given, pool *memory, const program *fil
 }
 
 // C source has no header anyway, so --raw does not change it.
-static pack_form choose_form(const options *given) {
-  const char *extension = given->output ? strrchr(given->output, '.') : NULL;
-  if (extension && strcmp(extension, ".c") == 0) return PACK_SOURCE;
-  return given->raw ? PACK_RAW : PACK_IMAGE;
+static pack_target choose_target(const options *given) {
+  pack_target target = {given->raw ? PACK_RAW : PACK_IMAGE, given->output, given->section};
+  if (options_ask_for_source(given)) target.form = PACK_SOURCE;
+  return target;
 }
 
 bool command_pack(options *given, pool *memory) {
@@ -76,10 +76,11 @@ bool command_pack(options *given, pool *memory) {
   if (!model) return false;
   weight_set weights;
   matches found = {0};
+  const pack_target target = choose_target(given);
   bool ok = weight_files_open(&weights, given, OPERAND_FILES, SOME_PARTS) &&
             match_model(&found, memory, model, &weights) &&
             record_inputs(given, memory, file, &weights, &found) &&
-            pack_write(model, &found, choose_form(given), given->output);
+            pack_write(model, &found, &target);
   weight_set_close(&weights);
   return ok;
 }

@@ -47,8 +47,8 @@ static void write_row(emitter *e, const packed_row *row, const char *after) {
   if (differs) PUT("#endif\n");
 }
 
-void emit_packed_opening(emitter *e, const type *model) {
-  write_opening(e, model, emit_packed_symbol(e, model));
+void emit_packed_opening(emitter *e, const type *model, const char *section) {
+  write_opening(e, model, emit_packed_symbol(e, model), section);
 }
 
 void emit_packed_row(emitter *e, const packed_row *whole) {

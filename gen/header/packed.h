@@ -17,7 +17,8 @@ typedef struct packed_row {
 // What `_packed` is called for the linker: a name that only this layout has.
 const char *emit_packed_symbol(emitter *e, const type *model);
 
-void emit_packed_opening(emitter *e, const type *model);
+// `section` may be NULL, and needs no escapes in a C string.
+void emit_packed_opening(emitter *e, const type *model, const char *section);
 void emit_packed_row(emitter *e, const packed_row *whole);
 // `rest` has what is left after the whole rows, which may be nothing.
 void emit_packed_closing(emitter *e, const type *model, const packed_row *rest);

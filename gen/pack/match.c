@@ -2,81 +2,67 @@
 // suggested for one that is missing, and then to check each tensor against its weight.
 #include "pack/match.h"
 
-#include "sema/leaves.h"
-#include "support/spelling.h"
+#include "pack/offers.h"
 #include "support/text.h"
 
 #include <shape/detail/algebra.h>
+#include <shape/detail/traits.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { MOST_ERRORS = 1000, MOST_COMPARISONS = 500000 };
-
-typedef struct {
-  const weight *item;
-  weight_file *file, *second_file; // the latter is NULL unless two files have the key
-  bool is_used;
-} offer;
+enum { MOST_ERRORS = 1000 };
 
 typedef struct {
   pool *memory;
   matches *found;
-  LIST(offer *) offers;
-  map by_key;
-  size_t errors, comparisons;
+  offers offered;
+  size_t errors;
 } matcher;
 
-static void add_offers(matcher *m, weight_file *file) {
-  for (size_t i = 0; i < file->weights.count; i++) {
-    offer *added = POOL_NEW(m->memory, offer);
-    *added = (offer){.item = file->weights.items[i], .file = file};
-    offer *first = map_add(&m->by_key, m->memory, added->item->key, added);
-    if (first)
-      first->second_file = file;
-    else
-      LIST_PUSH(m->memory, m->offers, added);
-  }
+// Why a tensor cannot be filled. Both are NULL if it can, and `advice` may be anyway.
+typedef struct {
+  const char *cause, *advice;
+} problem;
+
+// The offer for the first of the tensor's keys that has one, or NULL.
+static offer *find_offer(matcher *m, const leaf *wanted) {
+  offer *found = offers_find(&m->offered, wanted->key);
+  pool keys = {0};
+  for (size_t choice = 1; !found && choice < leaf_key_count(wanted); choice++)
+    found = offers_find(&m->offered, leaf_key(&keys, wanted, choice));
+  pool_free(&keys);
+  return found;
 }
 
 static bool mark_used(const leaf *wanted, void *context) {
-  offer *used = map_get(&((matcher *)context)->by_key, wanted->key);
+  offer *used = find_offer(context, wanted);
   if (used) used->is_used = true;
   return true;
 }
 
-// Whether `key` is `tail` behind more parts, as when a wrapper has added "model.".
-static bool ends_with_parts(const char *key, const char *tail) {
-  size_t length = strlen(key), tail_length = strlen(tail);
-  return length > tail_length && key[length - tail_length - 1] == '.' &&
-         strcmp(key + length - tail_length, tail) == 0;
+static const char *missing_key(matcher *m, const leaf *wanted) {
+  text cause = {0};
+  text_add(&cause, "no weight file has the key ");
+  for (size_t choice = 0; choice < leaf_key_count(wanted); choice++)
+    text_format(&cause, "%s%s", choice ? " or " : "",
+                weight_quote(m->memory, leaf_key(m->memory, wanted, choice)));
+  const char *near = offers_nearest(&m->offered, wanted->key);
+  if (near) text_format(&cause, "; did you mean %s?", weight_quote(m->memory, near));
+  return text_finish(&cause, m->memory);
 }
 
-static const char *nearest_key(matcher *m, const char *key) {
-  spelling search = {.word = key};
-  if (m->comparisons > MOST_COMPARISONS) return NULL;
-  m->comparisons += m->offers.count;
-  for (size_t i = 0; i < m->offers.count; i++) {
-    const char *other = m->offers.items[i]->item->key;
-    if (m->offers.items[i]->is_used) continue;
-    if (ends_with_parts(other, key) || ends_with_parts(key, other)) return other;
-    spelling_consider(&search, other);
-  }
-  return search.best;
-}
-
-static const char *missing(matcher *m, const char *key) {
-  const char *near = nearest_key(m, key);
-  return pool_format(m->memory, "no weight file has the key %s%s%s%s", weight_quote(m->memory, key),
-                     near ? "; did you mean " : "", near ? weight_quote(m->memory, near) : "",
-                     near ? "?" : "");
-}
-
-static const char *shape_text(matcher *m, const int64_t *extents, int rank) {
+// As in "2, 3".
+static const char *list_extents(matcher *m, const int64_t *extents, int rank) {
   text list = {0};
-  text_add(&list, "[");
-  for (int i = 0; i < rank; i++) text_format(&list, "%s%lld", i ? ", " : "", (long long)extents[i]);
-  text_add(&list, "]");
+  for (int i = 0; i < rank; i++) {
+    text_separate(&list, ", ");
+    text_add_number(&list, extents[i]);
+  }
   return text_finish(&list, m->memory);
+}
+
+// As in `"norm.weight" in model.gguf`.
+static const char *name_offer(matcher *m, const offer *o) {
+  return pool_format(m->memory, "%s in %s", weight_quote(m->memory, o->item->key), o->file->path);
 }
 
 static int occurrences(const int64_t *extents, int rank, int64_t extent) {
@@ -85,63 +71,110 @@ static int occurrences(const int64_t *extents, int rank, int64_t extent) {
   return count;
 }
 
-// Empty unless the weight has the tensor's elements in another shape.
-static const char *shape_advice(const type *t, const tensor_form *form) {
-  const shape_layout *layout = &t->layout;
-  int64_t count;
-  if (shape_count(form->extent, form->rank, &count) != SHAPE_OK || count != t->count) return "";
-  bool is_permuted = form->rank == layout->rank;
+static bool is_permutation(const tensor_form *form, const shape_layout *layout) {
+  if (form->rank != layout->rank) return false;
   for (int i = 0; i < form->rank; i++)
-    is_permuted &= occurrences(form->extent, form->rank, form->extent[i]) ==
-                   occurrences(layout->extent, layout->rank, form->extent[i]);
-  return is_permuted ? "; declare the axes as the file does, and transpose with order(...)"
-                     : "; declare the axes as the file does, and reshape with a view";
+    if (occurrences(form->extent, form->rank, form->extent[i]) !=
+        occurrences(layout->extent, layout->rank, form->extent[i]))
+      return false;
+  return true;
 }
 
-static const char *wrong_shape(matcher *m, const type *t, const offer *o) {
+static problem wrong_shape(matcher *m, const leaf *wanted, const offer *o,
+                           const tensor_form *form) {
+  file_shape expected = match_file_shape(wanted);
+  const char *offered = list_extents(m, form->extent, form->rank), *remedy = "", *advice = NULL;
+  int64_t count;
+  bool has_same_count =
+      shape_count(form->extent, form->rank, &count) == SHAPE_OK && count == wanted->tensor->count;
+  if (has_same_count && !wanted->declared->from) {
+    if (is_permutation(form, &wanted->tensor->layout)) {
+      remedy = "; declare the axes as the file does, and transpose with order(...)";
+    } else {
+      remedy = "; declare the axes as the file does, and reshape with a view";
+      advice = pool_format(m->memory, "or add from(%s), and pack will reshape it", offered);
+    }
+  }
+  return (problem){pool_format(m->memory, "%s [%s], but %s has [%s]%s",
+                               wanted->declared->from ? "it is packed from" : "its shape is",
+                               list_extents(m, expected.extent, expected.rank), name_offer(m, o),
+                               offered, remedy),
+                   advice};
+}
+
+static const char *wrong_format(matcher *m, const char *raw, const offer *o) {
   const tensor_form *form = &o->item->form;
-  return pool_format(m->memory, "its shape is %s, but %s in %s has %s%s",
-                     shape_text(m, t->layout.extent, t->layout.rank),
-                     weight_quote(m->memory, o->item->key), o->file->path,
-                     shape_text(m, form->extent, form->rank), shape_advice(t, form));
+  const char *format = form->raw_format;
+  if (!format && form->raw) format = form->raw;
+  if (format && strcmp(format, raw) == 0) return NULL;
+  return pool_format(m->memory, "it is raw(%s), but %s is %s", weight_quote(m->memory, raw),
+                     name_offer(m, o),
+                     format ? weight_quote(m->memory, format) : shape_dtype_name(form->dtype));
 }
 
-// NULL if the offer can fill the tensor.
-static const char *find_problem(matcher *m, const leaf *wanted, const offer *o) {
+static const char *cannot_cast(matcher *m, const offer *o) {
+  const tensor_form *form = &o->item->form;
+  return pool_format(m->memory, "%s is %s, which shapec cannot cast; take it as u8[%s]",
+                     name_offer(m, o), form->raw, list_extents(m, form->extent, form->rank));
+}
+
+// Gives the weight as the tensor takes it.
+static problem check_offer(matcher *m, const leaf *wanted, const offer *o, const weight **item) {
   const type *t = wanted->tensor;
-  if (!o) return t->count ? missing(m, wanted->key) : NULL;
-  const tensor_form *form = &o->item->form;
   if (o->second_file)
-    return pool_format(m->memory, "the key %s is in both %s and %s",
-                       weight_quote(m->memory, wanted->key), o->file->path, o->second_file->path);
-  if (form->raw && t->dtype != SHAPE_U8)
-    return pool_format(m->memory, "%s in %s is %s, which shapec cannot cast; take it as u8%s",
-                       weight_quote(m->memory, wanted->key), o->file->path, form->raw,
-                       shape_text(m, form->extent, form->rank));
-  if (form->rank != t->layout.rank ||
-      memcmp(form->extent, t->layout.extent, (size_t)form->rank * sizeof *form->extent) != 0)
-    return wrong_shape(m, t, o);
-  return shape_layout_overlaps(&t->layout) ? "its elements overlap" : NULL;
+    return (problem){.cause = pool_format(m->memory, "the key %s is in both %s and %s",
+                                          weight_quote(m->memory, wanted->key), o->file->path,
+                                          o->second_file->path)};
+  const char *raw = wanted->declared->raw, *cause = raw ? wrong_format(m, raw, o) : NULL;
+  if (cause) return (problem){.cause = cause};
+  *item = weight_for_dtype(o->file, o->item, t->dtype);
+  if (!*item || shape_dtype_is_packed((*item)->form.dtype))
+    return (problem){.cause = cannot_cast(m, o)};
+
+  const tensor_form *form = &(*item)->form;
+  file_shape expected = match_file_shape(wanted);
+  if (!shape_stored_agree(form->extent, form->rank, expected.extent, expected.rank,
+                          o->file->is_ggml))
+    return wrong_shape(m, wanted, o, form);
+  return (problem){.cause = shape_layout_overlaps(&t->layout) ? "its elements overlap" : NULL};
 }
 
 // Each error has a report of its own, since these are wanted past the usual limit.
-static bool match_leaf(const leaf *wanted, void *context) {
-  matcher *m = context;
-  const offer *o = map_get(&m->by_key, wanted->key);
-  const char *problem = find_problem(m, wanted, o);
-  if (!problem) {
-    if (wanted->tensor->count)
-      LIST_PUSH(m->memory, *m->found, (match){wanted->tensor, wanted->offset, o->file, o->item});
-    return true;
-  }
+static bool report_problem(matcher *m, const leaf *wanted, problem found) {
   diagnostics report = diagnostics_for_terminal();
   if (m->errors++ == MOST_ERRORS) {
-    fprintf(stderr, "shapec: stopping after %d errors\n", MOST_ERRORS);
+    diagnostics_about(&report, SEVERITY_REMARK, NULL, "shapec: stopping after %d errors",
+                      MOST_ERRORS);
     return false;
   }
-  diagnostics_error(&report, wanted->declared->where, "cannot fill '%s': %s", wanted->path,
-                    problem);
+  location where = wanted->declared->where;
+  diagnostics_error(&report, where, "cannot fill '%s': %s", wanted->path, found.cause);
+  if (found.advice) diagnostics_note(&report, where, "%s", found.advice);
   return true;
+}
+
+// An empty tensor needs no weight, but must agree with one that is there.
+static bool match_leaf(const leaf *wanted, void *context) {
+  matcher *m = context;
+  const offer *o = find_offer(m, wanted);
+  bool is_empty = wanted->tensor->count == 0;
+  if (!o) return is_empty || report_problem(m, wanted, (problem){.cause = missing_key(m, wanted)});
+  match added = {wanted->tensor, wanted->declared, wanted->offset, o->file, NULL};
+  problem found = check_offer(m, wanted, o, &added.item);
+  if (found.cause) return report_problem(m, wanted, found);
+  if (!is_empty) LIST_PUSH(m->memory, *m->found, added);
+  return true;
+}
+
+static void note_missing_parts(const weight_set *weights) {
+  diagnostics report = diagnostics_for_terminal();
+  for (size_t i = 0; i < weights->files.count; i++) {
+    const weight_file *file = weights->files.items[i];
+    if (file->missing_part)
+      diagnostics_about(&report, SEVERITY_NOTE, file->path,
+                        "this is part of a split model, whose part %d was not found",
+                        file->missing_part);
+  }
 }
 
 static int compare_offsets(const void *left, const void *right) {
@@ -149,11 +182,19 @@ static int compare_offsets(const void *left, const void *right) {
   return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
+file_shape match_file_shape(const leaf *tensor) {
+  if (tensor->declared->from) return *tensor->declared->from;
+  const shape_layout *layout = &tensor->tensor->layout;
+  file_shape own = {.rank = layout->rank};
+  memcpy(own.extent, layout->extent, sizeof own.extent);
+  return own;
+}
+
 bool match_model(matches *found, pool *memory, const type *model, const weight_set *weights) {
-  matcher m = {.memory = memory, .found = found};
-  for (size_t i = 0; i < weights->files.count; i++) add_offers(&m, weights->files.items[i]);
+  matcher m = {.memory = memory, .found = found, .offered = offers_gather(memory, weights)};
   leaves_walk(model, mark_used, &m);
   leaves_walk(model, match_leaf, &m);
+  if (m.errors) note_missing_parts(weights);
   if (found->count) qsort(found->items, found->count, sizeof(match), compare_offsets);
   return m.errors == 0;
 }

@@ -3,44 +3,97 @@
 // model is made twice.
 #include "pack/pack.h"
 
+#include "pack/loss.h"
 #include "pack/stream.h"
 #include "support/language_limits.h"
 #include "support/output.h"
 
+#include <shape/detail/traits.h>
+
+#include <errno.h>
+
+enum { MOST_WARNINGS = 20 };
+
 typedef struct {
   const type *model;
   const matches *found;
+  const pack_target *target;
   output out;
+  diagnostics report;
+  bool is_second_pass; // which has nothing new to warn of
+  int64_t lossy_tensors;
 } packer;
 
-static bool open_data(weight_data *data, const match *m, bool aligned) {
-  if (weight_data_open(data, m->file, m->item, aligned)) return true;
-  diagnostics report = diagnostics_for_terminal();
-  diagnostics_about(&report, SEVERITY_ERROR, m->file->path, "%s", m->file->error);
-  return false;
+static void warn_of_loss(packer *p, const match *m, const shape_tensor *source) {
+  const type *t = m->tensor;
+  int64_t lost = p->is_second_pass ? 0 : loss_count(source, t->dtype);
+  if (!lost || p->lossy_tensors++ >= MOST_WARNINGS) return;
+  pool memory = {0};
+  diagnostics_warning(&p->report, m->declared->where,
+                      "casting %s from %s to %s changes %lld of its %lld values",
+                      weight_quote(&memory, m->item->key), shape_dtype_name(source->dtype),
+                      shape_dtype_name(t->dtype), (long long)lost, (long long)t->count);
+  pool_free(&memory);
 }
 
-static bool put_tensor(sink *to, const match *m) {
+static bool has_same_extents(const shape_layout *a, const shape_layout *b) {
+  return shape_stored_agree(a->extent, a->rank, b->extent, b->rank, false);
+}
+
+// Gives a row-major tensor other extents, of the same count.
+static void reshape(shape_tensor *tensor, const shape_layout *like) {
+  if (!has_same_extents(&tensor->layout, like))
+    shape_layout_arrange(&tensor->layout, like->extent, like->rank, NULL, NULL);
+}
+
+// A weight that lies off its alignment is copied only if it must be read as elements.
+static bool open_weight(weight_data *data, const match *m) {
   const type *t = m->tensor;
-  weight_data data;
-  if (!open_data(&data, m, false)) return false;
-  if (!stream_is_verbatim(&data.tensor, t->dtype, &t->layout) &&
-      (uintptr_t)data.tensor.data % (uintptr_t)shape_dtype_bytes(data.tensor.dtype) != 0) {
-    weight_data_close(&data);
-    if (!open_data(&data, m, true)) return false;
+  if (!weight_data_open(data, m->file, m->item, false)) return false;
+  shape_tensor source = data->tensor;
+  if (data->is_row_major) reshape(&source, &t->layout);
+  bool is_aligned = (uintptr_t)source.data % (uintptr_t)shape_dtype_align(source.dtype) == 0;
+  if (is_aligned || stream_is_verbatim(&source, t->dtype, &t->layout)) return true;
+  weight_data_close(data);
+  return weight_data_open(data, m->file, m->item, true);
+}
+
+static bool put_weight(packer *p, sink *to, const match *m, const weight_data *data) {
+  const type *t = m->tensor;
+  shape_tensor source = data->tensor;
+  shape_file copy = {0};
+  bool needs_copy = !data->is_row_major && !has_same_extents(&source.layout, &t->layout);
+  if (needs_copy && !stream_to_row_major(&source, &copy)) {
+    diagnostics_error(&p->report, m->declared->where,
+                      "reshaping %s, which is in Fortran order, needs a temporary copy: %s",
+                      m->file->path, strerror(errno));
+    return false;
   }
-  stream_tensor(to, &data.tensor, t->dtype, &t->layout, STREAM_WINDOW_BYTES);
-  weight_data_close(&data);
+  reshape(&source, &t->layout);
+  warn_of_loss(p, m, &source);
+  stream_tensor(to, &source, t->dtype, &t->layout, STREAM_WINDOW_BYTES);
+  shape_file_close(&copy);
   return true;
 }
 
+static bool put_tensor(packer *p, sink *to, const match *m) {
+  weight_data data;
+  if (!open_weight(&data, m)) {
+    diagnostics_about(&p->report, SEVERITY_ERROR, m->file->path, "%s", m->file->error);
+    return false;
+  }
+  bool ok = put_weight(p, to, m, &data);
+  weight_data_close(&data);
+  return ok;
+}
+
 // The model begins at the sink's byte `start`.
-static bool put_model(const packer *p, sink *to, int64_t start) {
+static bool put_model(packer *p, sink *to, int64_t start) {
   bool ok = true;
   sink_show_progress(to, to->stream ? "packing" : "summing", start + p->model->bytes);
   for (size_t i = 0; ok && i < p->found->count && !sink_has_failed(to); i++) {
     sink_pad(to, start + p->found->items[i].offset);
-    ok = put_tensor(to, &p->found->items[i]);
+    ok = put_tensor(p, to, &p->found->items[i]);
   }
   if (ok) sink_pad(to, start + p->model->bytes);
   sink_hide_progress(to);
@@ -51,7 +104,7 @@ shape_image_type pack_image_type(const type *model) {
   return (shape_image_type){model->fingerprint, (uint64_t)model->bytes, (uint32_t)model->align};
 }
 
-static bool write_image(const packer *p) {
+static bool write_image(packer *p) {
   const shape_image_type image = pack_image_type(p->model);
   bool can_seek = p->out.target != NULL;
   unsigned char header[SHAPE_IMAGE_HEADER_BYTES];
@@ -64,17 +117,18 @@ static bool write_image(const packer *p) {
   // The seek fails only if the flush before it does, and output_commit reports that.
   if (sink_has_failed(&first) || (can_seek && fseek(p->out.stream, 0, SEEK_SET) != 0)) return true;
 
+  p->is_second_pass = true;
   sink second = {.stream = p->out.stream};
   shape_image_header(header, &image, shape_checksum_value(&sum));
   sink_put(&second, header, sizeof header, 1);
   return can_seek || put_model(p, &second, shape_image_start(&image));
 }
 
-static bool write_source(const packer *p) {
+static bool write_source(packer *p) {
   pool memory = {0};
   text opening = {0}, closing = {0};
   packed_row row = {0};
-  emit_packed_opening(&(emitter){.out = &opening, .memory = &memory}, p->model);
+  emit_packed_opening(&(emitter){.out = &opening, .memory = &memory}, p->model, p->target->section);
   fputs(text_finish(&opening, &memory), p->out.stream);
   bool ok = put_model(p, &(sink){.stream = p->out.stream, .row = &row}, 0);
   emit_packed_closing(&(emitter){.out = &closing, .memory = &memory}, p->model, &row);
@@ -85,33 +139,39 @@ static bool write_source(const packer *p) {
 }
 
 // A slip in an offset or a stride should not fill the disk before it fails.
-static const char *size_problem(const packer *p, pack_form form) {
+static const char *size_problem(const packer *p) {
   SHAPE_STATIC_ASSERT(LIMIT_OUTPUT_BYTES == 512 << 20, "the message states the limit");
-  if (form == PACK_SOURCE && p->model->bytes > LIMIT_OUTPUT_BYTES)
+  if (p->target->form == PACK_SOURCE && p->model->bytes > LIMIT_OUTPUT_BYTES)
     return "the limit of 512 MiB for C source; write an image";
   uint64_t disk_bytes = output_disk_bytes(&p->out);
-  if (disk_bytes > 0 && (uint64_t)p->model->bytes > disk_bytes)
+  if (disk_bytes && (uint64_t)p->model->bytes > disk_bytes)
     return "the size of the output's file system";
   return NULL;
 }
 
-static bool write_form(const packer *p, pack_form form) {
-  const char *problem = size_problem(p, form);
+static bool write_form(packer *p) {
+  const char *problem = size_problem(p);
   if (problem) {
-    diagnostics report = diagnostics_for_terminal();
-    diagnostics_error(&report, p->model->id.where, "'%s' has %lld bytes, more than %s",
+    diagnostics_error(&p->report, p->model->id.where, "'%s' has %lld bytes, more than %s",
                       p->model->id.name, (long long)p->model->bytes, problem);
     return false;
   }
-  return form == PACK_IMAGE    ? write_image(p)
-         : form == PACK_SOURCE ? write_source(p)
-                               : put_model(p, &(sink){.stream = p->out.stream}, 0);
+  if (p->target->form == PACK_IMAGE) return write_image(p);
+  if (p->target->form == PACK_SOURCE) return write_source(p);
+  return put_model(p, &(sink){.stream = p->out.stream}, 0);
 }
 
-bool pack_write(const type *model, const matches *found, pack_form form, const char *path) {
-  packer p = {.model = model, .found = found};
-  if (!output_open(&p.out, path)) return false;
-  if (write_form(&p, form)) return output_commit(&p.out);
-  output_discard(&p.out);
-  return false;
+bool pack_write(const type *model, const matches *found, const pack_target *target) {
+  packer p = {.model = model, .found = found, .target = target};
+  p.report = diagnostics_for_terminal();
+  if (!output_open(&p.out, target->path)) return false;
+  if (!write_form(&p)) {
+    output_discard(&p.out);
+    return false;
+  }
+  if (!output_commit(&p.out)) return false;
+  if (p.lossy_tensors > MOST_WARNINGS)
+    diagnostics_warning(&p.report, (location){0}, "casts change values in %lld more tensors",
+                        (long long)(p.lossy_tensors - MOST_WARNINGS));
+  return true;
 }

@@ -9,9 +9,15 @@
 
 typedef enum { PACK_IMAGE, PACK_RAW, PACK_SOURCE } pack_form;
 
+typedef struct pack_target {
+  pack_form form;
+  const char *path;    // NULL for standard output
+  const char *section; // the linker section of C source; NULL for the usual one
+} pack_target;
+
 shape_image_type pack_image_type(const type *model);
 
-bool pack_write(const type *model, const matches *found, pack_form form, const char *path);
+bool pack_write(const type *model, const matches *found, const pack_target *target);
 bool unpack_write(const type *model, const char *image_path, const char *path);
 
 #endif

@@ -1,8 +1,10 @@
 // Bytes are passed on in pieces that stay in the cache between the checksum and the write.
 #include "pack/sink.h"
 
+#include "support/printer.h"
+
+#include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { PIECE_BYTES = 256 << 10, LEAST_SHOWN_BYTES = 16 << 20 };
 
@@ -12,7 +14,7 @@ static void copy_reversed(unsigned char *to, const unsigned char *from, size_t s
   for (size_t i = 0; i < size; i++) to[i] = from[i ^ (size_t)(element_bytes - 1)];
 }
 
-// These three give the bytes that they took.
+// These give the bytes that they took.
 static size_t put_source(sink *out, const unsigned char *bytes, size_t size, int element_bytes) {
   packed_row *row = out->row;
   if (size > PACKED_ROW_BYTES - row->bytes) size = PACKED_ROW_BYTES - row->bytes;
@@ -48,19 +50,23 @@ static void update_progress(sink *out) {
   int percent = (int)(100 * (double)out->position / (double)out->total);
   if (percent == out->percent) return;
   out->percent = percent;
-  fprintf(stderr, "\r%s: %d%% of %lld MiB", out->activity, percent, (long long)(out->total >> 20));
+  printer_show_progress(out->activity, percent, out->total);
+}
+
+static size_t put_some(sink *out, const unsigned char *bytes, size_t size, int element_bytes) {
+  if (out->row) return put_source(out, bytes, size, element_bytes);
+  if (out->little_only && shape_is_big_endian())
+    return put_reversed(out, bytes, size, element_bytes);
+  return put_plain(out, bytes, size);
 }
 
 void sink_put(sink *out, const void *bytes, size_t size, int element_bytes) {
   for (const unsigned char *next = bytes; size > 0 && !sink_has_failed(out);) {
-    size_t taken = out->row ? put_source(out, next, size, element_bytes)
-                   : out->little_only && shape_is_big_endian()
-                       ? put_reversed(out, next, size, element_bytes)
-                       : put_plain(out, next, size);
+    size_t taken = put_some(out, next, size, element_bytes);
     next += taken;
     size -= taken;
     out->position += (int64_t)taken;
-    if (out->activity) update_progress(out);
+    if (out->activity && !sink_has_failed(out)) update_progress(out);
   }
 }
 
@@ -77,13 +83,15 @@ bool sink_has_failed(const sink *out) {
 }
 
 void sink_show_progress(sink *out, const char *activity, int64_t total) {
-  if (total < LEAST_SHOWN_BYTES || !isatty(STDERR_FILENO)) return;
+  if (total < LEAST_SHOWN_BYTES) return;
   out->activity = activity;
   out->total = total;
   out->percent = -1;
 }
 
 void sink_hide_progress(sink *out) {
-  if (out->activity) fputs("\r\033[K", stderr);
+  int cause = errno; // of a write that has failed
+  if (out->activity) printer_hide_progress();
+  errno = cause;
   out->activity = NULL;
 }

@@ -1,108 +1,134 @@
-// The result is made one window at a time. To fill a window, the tensor is cut across its largest
-// stride: slices that lie wholly inside go to shape_copy together, and one that crosses an edge is
-// cut again across the next stride. Blocks are never cut, so the buffer has room for one group of
-// them to stick out at either end.
+// Usually each window of the result is filled straight from the source. But take [a: 5000000, b:
+// 64] with order(b, a): a window is part of one column, so to fill it is to read a few bytes of
+// every row, and each of the 80 windows would draw the whole source through the cache.
+//
+// Such a tensor goes in two passes. The first cuts it into bands of rows, each of which fits a
+// window, and writes them to a temporary file with their axes in the order of the result. The
+// second fills the windows from those bands, in which the columns are long runs.
 #include "pack/stream.h"
 
-#include <assert.h>
+#include "file/file.h"
+#include "pack/window.h"
+
 #include <shape/detail/algebra.h>
-#include <stdlib.h>
-#include <string.h>
 
-// Offsets count elements from the start of the result.
-typedef struct {
-  int64_t begin, end;
-  char *data; // the element at `begin`
-  shape_dtype dtype;
-} window;
+// Two passes cost about as much as reading the source this many times, and runs shorter than that
+// many bytes waste the cache lines that are read.
+enum { MOST_REREADS = 4, SHORT_RUN_BYTES = 128 };
 
-// Part of the tensor, and where it goes.
-typedef struct {
-  shape_tensor source;
-  shape_layout layout;
-  int64_t start;
-} slab;
-
-static int64_t smaller(int64_t a, int64_t b) {
-  return a < b ? a : b;
-}
-
-// -1 if all that is left is one element or one group of blocks.
-static int outermost_axis(const shape_layout *layout) {
-  int found = -1;
-  for (int i = 0; i < layout->rank; i++)
-    if (layout->extent[i] > shape_layout_group(layout, i) &&
-        (found < 0 || layout->stride[i] > layout->stride[found]))
-      found = i;
-  return found;
-}
-
-// On each side `first` begins a group of blocks, or else `count` is 1.
-static slab cut(slab part, int across, int64_t first, int64_t count) {
-  shape_tensor *source = &part.source;
-  source->data = (char *)source->data + shape_layout_axis_offset(&source->layout, across, first) *
-                                            shape_dtype_bytes(source->dtype);
-  part.start += shape_layout_axis_offset(&part.layout, across, first);
-  source->layout.extent[across] = part.layout.extent[across] =
-      smaller(count, part.layout.extent[across] - first);
-  return part;
-}
-
-static void copy(const window *w, const slab *part) {
-  char *data = w->data + (part->start - w->begin) * shape_dtype_bytes(w->dtype);
-  shape_status status =
-      shape_copy(&(shape_tensor){data, w->dtype, false, part->layout}, &part->source);
-  assert(status == SHAPE_OK);
-  (void)status;
-}
-
-static void fill(const window *w, const slab *whole) {
-  int across = outermost_axis(&whole->layout);
-  if (across < 0) {
-    copy(w, whole);
-    return;
-  }
-  int64_t group = shape_layout_group(&whole->layout, across), stride = whole->layout.stride[across];
-  int64_t slices = (whole->layout.extent[across] - 1) / group + 1;
-  int64_t reach = shape_layout_padded_span(&whole->layout) - (slices - 1) * stride; // of a slice
-  int64_t before = w->begin - (whole->start + reach);
-  for (int64_t i = before < 0 ? 0 : before / stride + 1, count; i < slices; i += count) {
-    int64_t start = whole->start + i * stride, room = w->end - (start + reach);
-    if (start >= w->end) return;
-    bool is_inside = start >= w->begin && room >= 0;
-    bool begins_group = i % shape_layout_group(&whole->source.layout, across) == 0;
-    count = is_inside && begins_group ? room / stride + 1 : 1;
-    slab part = cut(*whole, across, i * group, count * group);
-    (is_inside ? copy : fill)(w, &part);
+// Lists the axes from the largest stride to the smallest.
+static void sort_axes(int *order, const shape_layout *layout) {
+  for (int axis = 0; axis < layout->rank; axis++) {
+    int place = axis;
+    for (; place > 0 && layout->stride[order[place - 1]] < layout->stride[axis]; place--)
+      order[place] = order[place - 1];
+    order[place] = axis;
   }
 }
 
-// In elements: a whole number of outermost slices if one fits, so that none crosses an edge.
-static int64_t window_length(const shape_layout *layout, int64_t most, int64_t block_length) {
-  int across = outermost_axis(layout);
-  if (most < block_length) return block_length;
-  return across >= 0 && layout->stride[across] <= most ? most - most % layout->stride[across]
-                                                       : most;
+// The extents of a box of about `room` elements that lie together in `layout`.
+static void fit_box(int64_t *extents, const shape_layout *layout, int64_t room) {
+  int order[SHAPE_MAX_RANK];
+  sort_axes(order, layout);
+  for (int place = layout->rank; place-- > 0;) {
+    int axis = order[place];
+    int64_t group = shape_layout_group(layout, axis);
+    int64_t fits = room > group ? room - room % group : group;
+    extents[axis] = fits < layout->extent[axis] ? fits : layout->extent[axis];
+    room /= extents[axis];
+  }
 }
 
-static void stream_windows(sink *out, const slab *whole, shape_dtype dtype, int64_t window_bytes) {
-  const shape_layout *layout = &whole->layout;
-  int size = shape_dtype_bytes(dtype);
-  int64_t span = shape_layout_padded_span(layout);
-  int64_t margin = layout->block_count ? layout->block[0].size * layout->block[0].stride : 1;
-  int64_t length = smaller(span, window_length(layout, window_bytes / size, margin));
-  uint64_t bytes = (uint64_t)(length + 2 * margin) * (uint64_t)size;
-  char *buffer = bytes <= PTRDIFF_MAX ? malloc((size_t)bytes) : NULL;
-  if (!buffer) out_of_memory();
-  window w = {.data = buffer + margin * size, .dtype = dtype};
-  for (; w.begin < span && !sink_has_failed(out); w.begin = w.end) {
-    w.end = smaller(span, w.begin + length);
-    size_t filled = (size_t)((w.end - w.begin) * size);
-    memset(w.data, 0, filled);
-    fill(&w, whole);
-    sink_put(out, w.data, filled, size);
+// How many elements of such a box lie together in `layout`.
+static int64_t run_length(const int64_t *extents, const shape_layout *layout) {
+  int order[SHAPE_MAX_RANK];
+  sort_axes(order, layout);
+  int64_t length = 1;
+  for (int place = layout->rank; place-- > 0;) {
+    length *= extents[order[place]];
+    if (extents[order[place]] < layout->extent[order[place]]) break;
   }
-  free(buffer);
+  return length;
+}
+
+static bool needs_two_passes(const shape_tensor *source, const shape_layout *layout, int64_t room) {
+  int64_t count = 0, window[SHAPE_MAX_RANK];
+  shape_count(layout->extent, layout->rank, &count);
+  if (count / MOST_REREADS <= room) return false;
+  fit_box(window, layout, room);
+  return run_length(window, &source->layout) < SHORT_RUN_BYTES / shape_dtype_bytes(source->dtype);
+}
+
+// The bands cross the innermost axis of the source that a window cannot hold whole. The axes
+// outside that one stay outermost in a band, and the others take the order of the result.
+static banded_tensor plan_bands(const shape_layout *from, shape_dtype dtype, const shape_layout *to,
+                                int64_t room) {
+  int source_order[SHAPE_MAX_RANK], result_order[SHAPE_MAX_RANK];
+  int64_t extents[SHAPE_MAX_RANK];
+  sort_axes(source_order, from);
+  sort_axes(result_order, to);
+  fit_box(extents, from, room);
+  int outer = from->rank - 1;
+  while (outer > 0 && extents[source_order[outer]] == from->extent[source_order[outer]]) outer--;
+
+  banded_tensor bands = {.tensor.dtype = dtype, .axis = source_order[outer]};
+  int64_t group = shape_layout_group(from, bands.axis) * shape_layout_group(to, bands.axis);
+  bands.band_length = extents[bands.axis] - extents[bands.axis] % group;
+  if (bands.band_length == 0) bands.band_length = group;
+
+  shape_arrangement arrangement = {0};
+  bool is_placed[SHAPE_MAX_RANK] = {false};
+  int placed = 0;
+  for (; placed < outer; placed++)
+    is_placed[arrangement.order[placed] = source_order[placed]] = true;
+  for (int place = 0; place < to->rank; place++)
+    if (!is_placed[result_order[place]]) arrangement.order[placed++] = result_order[place];
+
+  for (int axis = 0; axis < from->rank; axis++) extents[axis] = from->extent[axis];
+  extents[bands.axis] = bands.band_length;
+  shape_layout_arrange(&bands.tensor.layout, extents, from->rank, &arrangement, &bands.band_span);
+  bands.tensor.layout.extent[bands.axis] = from->extent[bands.axis];
+  return bands;
+}
+
+static void write_bands(sink *out, const shape_tensor *source, const banded_tensor *bands,
+                        int64_t window_bytes) {
+  int axis = bands->axis;
+  int64_t extent = source->layout.extent[axis];
+  shape_dtype dtype = bands->tensor.dtype;
+  for (int64_t first = 0; first < extent; first += bands->band_length) {
+    int64_t offset = shape_layout_axis_offset(&source->layout, axis, first);
+    int64_t length = extent - first < bands->band_length ? extent - first : bands->band_length;
+    banded_tensor band = {.tensor = *source};
+    shape_layout layout = bands->tensor.layout;
+    band.tensor.data = (char *)source->data + offset * shape_dtype_bytes(source->dtype);
+    band.tensor.layout.extent[axis] = layout.extent[axis] = length;
+    window_stream(out, &band, dtype, &layout, window_bytes);
+  }
+}
+
+// Closes the sink's temporary file, which lives on in the mapping.
+static bool map_temporary(shape_file *mapping, const sink *written) {
+  bool is_mapped = fflush(written->stream) == 0 && !sink_has_failed(written) &&
+                   shape_stream_map(mapping, written->stream) == SHAPE_OK;
+  fclose(written->stream);
+  return is_mapped;
+}
+
+// False, with nothing put, if there is no room for the temporary file.
+static bool stream_in_two_passes(sink *out, const shape_tensor *source, shape_dtype dtype,
+                                 const shape_layout *layout, int64_t window_bytes) {
+  sink temporary = {.stream = shape_stream_temporary()};
+  if (!temporary.stream) return false;
+  int64_t room = window_bytes / shape_dtype_bytes(dtype);
+  banded_tensor bands = plan_bands(&source->layout, dtype, layout, room);
+  write_bands(&temporary, source, &bands, window_bytes);
+  shape_file mapping = {0};
+  if (!map_temporary(&mapping, &temporary)) return false;
+  bands.tensor.data = (void *)(uintptr_t)mapping.data;
+  window_stream(out, &bands, dtype, layout, window_bytes);
+  shape_file_close(&mapping);
+  return true;
 }
 
 // A file's bool may be any byte, and C's may not.
@@ -122,7 +148,22 @@ void stream_tensor(sink *out, const shape_tensor *source, shape_dtype dtype,
     sink_put(out, source->data, (size_t)(span * size), size);
     return;
   }
-  slab whole = {*source, *layout, 0};
-  if (dtype == SHAPE_BOOL && source->dtype == SHAPE_BOOL) whole.source.dtype = SHAPE_U8;
-  stream_windows(out, &whole, dtype, window_bytes);
+  banded_tensor whole = {.tensor = *source};
+  if (dtype == SHAPE_BOOL && source->dtype == SHAPE_BOOL) whole.tensor.dtype = SHAPE_U8;
+  if (needs_two_passes(source, layout, window_bytes / size) &&
+      stream_in_two_passes(out, &whole.tensor, dtype, layout, window_bytes))
+    return;
+  window_stream(out, &whole, dtype, layout, window_bytes);
+}
+
+bool stream_to_row_major(shape_tensor *tensor, shape_file *mapping) {
+  sink temporary = {.stream = shape_stream_temporary()};
+  if (!temporary.stream) return false;
+  shape_layout row_major;
+  shape_layout_arrange(&row_major, tensor->layout.extent, tensor->layout.rank, NULL, NULL);
+  stream_tensor(&temporary, tensor, tensor->dtype, &row_major, STREAM_WINDOW_BYTES);
+  if (!map_temporary(mapping, &temporary)) return false;
+  tensor->data = (void *)(uintptr_t)mapping->data;
+  tensor->layout = row_major;
+  return true;
 }

@@ -1,11 +1,12 @@
 // Writes each tensor of an image under its key, row-major and in the element type that the model
 // gives it. Wider elements come first, so that all are aligned although safetensors has no gaps.
+// Raw bytes are written as U8, and the metadata keeps their format, so that they can be packed
+// again.
 #include "pack/pack.h"
 
 #ifdef SHAPEC_HAVE_JANSSON
 
 #include "pack/stream.h"
-#include "sema/leaves.h"
 #include "support/output.h"
 
 #include <errno.h>
@@ -20,6 +21,8 @@ typedef struct {
   const char *key, *path;
   const type *tensor;
   int64_t offset;
+  file_shape shape;
+  const char *raw;
 } entry;
 
 typedef struct {
@@ -33,6 +36,13 @@ typedef struct {
 
 static int element_bytes(const entry *e) {
   return shape_dtype_bytes(e->tensor->dtype);
+}
+
+// `key` and `path` last only for the visit.
+static entry entry_of(const leaf *found) {
+  return (entry){
+      found->key,          found->path, found->tensor, found->offset, match_file_shape(found),
+      found->declared->raw};
 }
 
 static void put_entry(const unpacker *u, sink *to, const entry *e, shape_dtype dtype) {
@@ -52,10 +62,9 @@ static uint64_t checksum_as(const unpacker *u, const entry *e, shape_dtype dtype
 
 // Whether packing `kept` would give `other` back.
 static bool stands_for(const unpacker *u, const entry *kept, const entry *other) {
-  const shape_layout *a = &kept->tensor->layout, *b = &other->tensor->layout;
+  const file_shape *a = &kept->shape, *b = &other->shape;
   shape_dtype dtype = other->tensor->dtype;
-  return a->rank == b->rank &&
-         memcmp(a->extent, b->extent, (size_t)a->rank * sizeof *a->extent) == 0 &&
+  return shape_stored_agree(a->extent, a->rank, b->extent, b->rank, false) &&
          checksum_as(u, kept, dtype) == checksum_as(u, other, dtype);
 }
 
@@ -63,24 +72,27 @@ static bool stands_for(const unpacker *u, const entry *kept, const entry *other)
 static bool add_entry(const leaf *found, void *context) {
   unpacker *u = context;
   entry *added = POOL_NEW(&u->memory, entry);
-  *added = (entry){pool_format(&u->memory, "%s", found->key),
-                   pool_format(&u->memory, "%s", found->path), found->tensor, found->offset};
+  *added = entry_of(found);
+  added->key = pool_format(&u->memory, "%s", found->key);
+  added->path = pool_format(&u->memory, "%s", found->path);
   entry *kept = map_add(&u->by_key, &u->memory, added->key, added);
   if (!kept)
     LIST_PUSH(&u->memory, u->entries, added);
   else if (element_bytes(added) > element_bytes(kept))
     *kept = *added;
+  else if (!kept->raw && kept->tensor->dtype == SHAPE_U8)
+    kept->raw = added->raw;
   return true;
 }
 
 static bool check_leaf(const leaf *found, void *context) {
   unpacker *u = context;
   const entry *kept = map_get(&u->by_key, found->key);
+  const entry own = entry_of(found);
   location where = found->declared->where;
   if (strcmp(found->key, "__metadata__") == 0)
     diagnostics_error(&u->report, where, "safetensors keeps the key \"__metadata__\" for itself");
-  else if (strcmp(kept->path, found->path) != 0 &&
-           !stands_for(u, kept, &(entry){.tensor = found->tensor, .offset = found->offset}))
+  else if (strcmp(kept->path, found->path) != 0 && !stands_for(u, kept, &own))
     diagnostics_error(&u->report, where,
                       "'%s' and '%s' differ, but share the key %s, which a file can hold only once",
                       kept->path, found->path, weight_quote(&u->memory, found->key));
@@ -94,24 +106,38 @@ static int compare_entries(const void *left, const void *right) {
   return strcmp(a->key, b->key);
 }
 
-static json_t *describe_entry(unpacker *u, const type *t, int64_t begin) {
+static json_t *describe_entry(unpacker *u, const entry *e, int64_t begin) {
+  const type *t = e->tensor;
   json_t *extents = json_array();
-  for (int i = 0; i < t->layout.rank; i++)
-    if (json_array_append_new(extents, json_integer(t->layout.extent[i])) != 0) out_of_memory();
+  for (int i = 0; i < e->shape.rank; i++)
+    if (json_array_append_new(extents, json_integer(e->shape.extent[i])) != 0) out_of_memory();
   return json_pack("{s:s, s:o, s:[II]}", "dtype",
                    emit_upper(&(emitter){.memory = &u->memory}, shape_dtype_name(t->dtype)),
                    "shape", extents, "data_offsets", (json_int_t)begin, (json_int_t)u->bytes);
 }
 
+static void add_raw_formats(unpacker *u, json_t *header) {
+  json_t *metadata = json_object();
+  for (size_t i = 0; i < u->entries.count; i++) {
+    const entry *e = u->entries.items[i];
+    if (!e->raw) continue;
+    const char *label = pool_format(&u->memory, RAW_LABEL_PREFIX "%s", e->raw);
+    if (json_object_set_new(metadata, e->key, json_string(label)) != 0) out_of_memory();
+  }
+  if (json_object_size(metadata) && json_object_set(header, "__metadata__", metadata) != 0)
+    out_of_memory();
+  json_decref(metadata);
+}
+
 // Counts the entries' bytes. The caller frees the result, which is NULL if they are too many.
 static char *make_header(unpacker *u) {
   json_t *header = json_object();
+  add_raw_formats(u, header);
   for (size_t i = 0; i < u->entries.count && u->bytes >= 0; i++) {
     const entry *e = u->entries.items[i];
     int64_t begin = u->bytes;
     u->bytes = shape_checked_add(begin, shape_span_bytes(e->tensor->count, e->tensor->dtype, 1));
-    if (json_object_set_new(header, e->key, describe_entry(u, e->tensor, begin)) != 0)
-      out_of_memory();
+    if (json_object_set_new(header, e->key, describe_entry(u, e, begin)) != 0) out_of_memory();
   }
   char *json = json_dumps(header, JSON_COMPACT);
   json_decref(header);

@@ -14,12 +14,14 @@ static bool add_weight(weight_file *file, const stored_tensor *tensor) {
   item->source->stored = tensor->data;
   item->source->is_big_endian = is_big_endian;
 
-  // The scales within blocks are never swapped.
   tensor_form *form = &item->form;
+  if (tensor->raw_label) form->raw_format = tensor->raw_label;
+
+  // The scales within blocks are never swapped.
   if (is_big_endian != shape_is_big_endian()) form->typed = NULL;
   if (is_big_endian && form->raw) {
-    form->raw = pool_format(&file->memory, "%s, big-endian", form->raw);
-    form->raw_format = pool_format(&file->memory, "%s, big-endian", form->raw_format);
+    form->raw = pool_format(&file->memory, "%s" BIG_ENDIAN_SUFFIX, form->raw);
+    form->raw_format = pool_format(&file->memory, "%s" BIG_ENDIAN_SUFFIX, form->raw_format);
   }
   if (file->is_ggml && strcmp(item->key, "token_embd.weight") == 0)
     axes_name(file, form, "token d");
@@ -54,6 +56,7 @@ static void note_rearrangements(weight_file *file, const shard *part) {
 bool checkpoint_read(weight_file *file, const shard *part) {
   file->format = shape_format_name(part->format);
   file->is_ggml = part->format == FILE_GGUF;
+  file->missing_part = part->missing_part;
   file->bytes = part->bytes.bytes;
   file->size = part->bytes.size;
   for (size_t i = 0; i < part->tensor_count; i++)

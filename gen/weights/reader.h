@@ -43,6 +43,7 @@ typedef struct weight_file {
   struct model_graph *graph;    // NULL for a format that holds only weights: see graph/graph.h
   LIST(const char *) aliases;   // of an npy file: the other keys that its weight answers to
   bool is_ggml;                 // its shapes may have lost leading extents of 1
+  int missing_part;             // of a split model that this begins, from 1; 0 if there is none
   const char *error;            // the first reason for a failure; NULL if there was none
   pool memory;                  // owns everything above
 

@@ -216,6 +216,13 @@ static shape_status fail_on_tensor(binder *b, shape_status status, const stored_
                               EXTENTS(wanted->extent, wanted->rank), detail, list_sizes(b).text);
 }
 
+static bool has_raw_format(const stored_tensor *stored, const char *wanted) {
+  const char *format = stored->raw_label ? stored->raw_label : stored->type->raw;
+  const char *suffix = stored->shard->is_big_endian ? BIG_ENDIAN_SUFFIX : "";
+  return format && span_starts_with(span_of_string(wanted), format) &&
+         strcmp(wanted + strlen(format), suffix) == 0;
+}
+
 static bool is_row_major(const shape_layout *layout) {
   shape_layout plain;
   return shape_layout_arrange(&plain, layout->extent, layout->rank, NULL, NULL) == SHAPE_OK &&
@@ -238,7 +245,7 @@ static shape_status check_tensor(binder *b, const bind_path *path, const stored_
   else if (!has_dtype && tensor->takes_any_dtype)
     return fail_on_tensor(b, SHAPE_UNSUPPORTED, stored, member, &wanted,
                           ", and no element type has that format");
-  if (member->raw && strcmp(member->raw, shape_stored_format(stored->type)) != 0) {
+  if (member->raw && !has_raw_format(stored, member->raw)) {
     message detail = {0};
     shape_message_add(&detail, " raw(%s)", QUOTED(member->raw));
     return fail_on_tensor(b, SHAPE_MISMATCH, stored, member, &wanted, detail.text);

@@ -27,7 +27,8 @@ typedef struct stored_tensor {
   int rank;
   const int64_t *extents;
   span data;
-  chain copies; // of the data, on alignments that it lacks
+  const char *raw_label; // the format that the metadata says its U8 elements have, or NULL
+  chain copies;          // of the data, on alignments that it lacks
 } stored_tensor;
 
 typedef struct metadata_entry {
@@ -56,7 +57,8 @@ typedef struct shard {
   metadata_entry *metadata;
   size_t metadata_count;
   gguf_split split;
-  bool is_joined; // to the other parts of its split
+  bool is_joined;   // to the other parts of its split
+  int missing_part; // of its split, from 1, if it was the first to be opened and one was not found
 } shard;
 
 // The first reason why opening failed. Zeroing it lets further files be added.

@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+#define METADATA_KEY "__metadata__"
+
 enum { LENGTH_BYTES = 8 };
 
 static const element_type types[] = {
@@ -78,14 +80,30 @@ static bool check_cover(shard *file, const unsigned char *next) {
   return left == 0 || shape_shard_fail(file, "%zu bytes follow the last tensor", left);
 }
 
+static bool read_raw_labels(shard *file, const json_t *metadata) {
+  for (size_t i = 0; i < file->tensor_count; i++) {
+    stored_tensor *tensor = &file->tensors[i];
+    const char *label = json_string_value(json_object_get(metadata, tensor->key));
+    bool is_u8 = tensor->type->dtype == SHAPE_U8 && !tensor->type->raw;
+    if (!is_u8 || !label || !span_starts_with(span_of_string(label), RAW_LABEL_PREFIX)) continue;
+    tensor->raw_label = shape_shard_name(file, span_of_string(label + strlen(RAW_LABEL_PREFIX)));
+    if (!tensor->raw_label) return false;
+  }
+  return true;
+}
+
 static bool read_header(shard *file, json_t *root, uint64_t data_start) {
-  if (!shape_json_metadata(file, json_object_get(root, "__metadata__"))) return false;
-  json_object_del(root, "__metadata__");
-  if (!shape_shard_expect_tensors(file, json_object_size(root))) return false;
-  for (void *at = json_object_iter(root); at; at = json_object_iter_next(root, at))
-    if (!read_tensor(file, json_object_iter_key(at), json_object_iter_value(at), data_start))
+  json_t *metadata = json_object_get(root, METADATA_KEY);
+  if (!shape_json_metadata(file, metadata) ||
+      !shape_shard_expect_tensors(file, json_object_size(root) - (metadata != NULL)))
+    return false;
+  for (void *at = json_object_iter(root); at; at = json_object_iter_next(root, at)) {
+    const json_t *entry = json_object_iter_value(at);
+    const char *name = json_object_iter_key(at);
+    if (strcmp(name, METADATA_KEY) != 0 && !read_tensor(file, name, entry, data_start))
       return false;
-  return check_cover(file, file->bytes.bytes + data_start);
+  }
+  return read_raw_labels(file, metadata) && check_cover(file, file->bytes.bytes + data_start);
 }
 
 bool shape_read_safetensors(shard *file) {

@@ -110,6 +110,7 @@ static bool join(shard *first, bool needs_all) {
   for (size_t number = 0; number < count; number++) {
     if (!parts[number]) parts[number] = open_part(first, (int)number, needs_all);
     if (shard_has_failed(first)) return false;
+    if (!parts[number] && !first->missing_part) first->missing_part = (int)number + 1;
     if (!parts[number]) continue;
     parts[number]->is_joined = true;
     tensor_count += (int64_t)parts[number]->tensor_count;

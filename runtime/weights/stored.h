@@ -24,6 +24,13 @@
 // Takes the bytes that a file gives a tensor, and those that it should have.
 #define WRONG_SIZE_FORMAT "has %" PRIu64 " bytes of data, but its type and shape take %" PRIu64
 
+// safetensors has few raw formats, so `unpack` writes raw bytes as U8. In the metadata it gives the
+// tensor's key a value of this prefix and the format's name.
+#define RAW_LABEL_PREFIX "shapec raw format: "
+
+// Follows the name of a raw format whose numbers are big-endian.
+#define BIG_ENDIAN_SUFFIX ", big-endian"
+
 // Some of a file's bytes.
 typedef struct span {
   const unsigned char *bytes;

@@ -1,5 +1,5 @@
 shapec_unit_test(pack_stream stream.c LIBRARIES shapec_pack)
-foreach(name cmake command image source)
+foreach(name cmake command image matching shards source)
   shapec_script_test(pack_${name} test_${name}.py)
 endforeach()
 if(SHAPEC_BUILD_EXAMPLES)

@@ -9,6 +9,7 @@ import harness
 import numpy as np
 
 sys.path.append(str(harness.ROOT / "tests" / "weights"))
+import checkpoints  # noqa: E402, F401
 import writers  # noqa: E402
 
 SAMPLE = Path(__file__).resolve().parent / "version1"

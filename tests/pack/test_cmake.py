@@ -13,7 +13,7 @@ set(model MODEL m WEIGHTS "my weights.safetensors")
 
 shapec_pack(alone SHAPE alone/net.shape ${model})
 
-shapec_pack(own SHAPE own/net.shape ${model} DEFINES GAP=8)
+shapec_pack(own SHAPE own/net.shape ${model} DEFINES GAP=8 SECTION .qspi)
 
 shapec_generate(before_shapes before/net.shape other.shape lib/sizes.shape
   IMPORT_DIRS lib DEFINES GAP=12 OTHER=1)
@@ -62,6 +62,7 @@ class Pack(PackCase):
         self.weights({"a": np.array(7)}, "my weights.safetensors")
         self.command("cmake", "-GNinja", "-B", "build", f"-DCMAKE_PREFIX_PATH={self.dir}/prefix")
         self.assertEqual(self.build(), (4, ["8 7", "12 7", "16 7", "20 7"]))
+        self.assertIn(" .qspi ", self.command("readelf", "-S", "build/own_app").stdout)
         self.assertEqual(self.build()[0], 0)
         self.write("lib/sizes.shape", GAP + "const MORE = 1;")
         self.assertEqual(self.build()[0], 1)

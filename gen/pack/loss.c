@@ -1,0 +1,103 @@
+// The values are cast a piece at a time, by the code that casts them for the model, and compared
+// with what they were.
+#include "pack/loss.h"
+
+#include <shape/detail/traits.h>
+
+#include <math.h>
+
+enum { PIECE = 4096 }; // values; a whole number of any type's blocks
+
+// Room for a piece of any type.
+typedef union {
+  double real[PIECE];
+  uint64_t bits[PIECE];
+  uint16_t half[PIECE];
+} piece;
+
+static bool is_real(shape_dtype dtype) {
+  return shape_dtype_is_float(dtype) || shape_dtype_is_quantised(dtype);
+}
+
+static int value_bits(shape_dtype dtype) {
+  return 8 * shape_dtype_bytes(dtype) / shape_dtype_block(dtype);
+}
+
+// False only where that is plain from the types.
+static bool may_lose(shape_dtype from, shape_dtype to) {
+  if (from == to || from == SHAPE_BOOL || shape_dtype_is_quantised(to)) return false;
+  if (is_real(from) && is_real(to)) return to == SHAPE_F16 || value_bits(to) < value_bits(from);
+  bool loses_sign = shape_dtype_is_signed(from) && !shape_dtype_is_signed(to) && !is_real(to);
+  return is_real(from) || to == SHAPE_BOOL || loses_sign || value_bits(to) <= value_bits(from);
+}
+
+static shape_tensor run_of(void *data, shape_dtype dtype, int64_t count) {
+  shape_tensor run = {.data = data, .dtype = dtype};
+  shape_layout_arrange(&run.layout, &count, 1, NULL, NULL);
+  return run;
+}
+
+static shape_tensor cast(piece *room, shape_dtype dtype, const shape_tensor *run) {
+  shape_tensor result = run_of(room, dtype, run->layout.extent[0]);
+  shape_copy(&result, run);
+  return result;
+}
+
+// Spares the common cast, from f32 to a half, all but one quick look at its result.
+static bool is_all_finite(const piece *halves, shape_dtype dtype, int64_t count) {
+  uint16_t exponent = dtype == SHAPE_F16 ? 0x7c00 : 0x7f80;
+  uint16_t highest = 0;
+  for (int64_t i = 0; i < count; i++) {
+    uint16_t own = halves->half[i] & exponent;
+    highest = own > highest ? own : highest;
+  }
+  return highest != exponent;
+}
+
+static bool is_wide_integer(shape_dtype dtype) {
+  return dtype == SHAPE_I64 || dtype == SHAPE_U64;
+}
+
+// The largest 64-bit integers round up to a double that is none of them.
+static bool is_past_end(double value, shape_dtype dtype) {
+  return (dtype == SHAPE_I64 && value >= 0x1p63) || (dtype == SHAPE_U64 && value >= 0x1p64);
+}
+
+static int64_t count_in_piece(const shape_tensor *run, shape_dtype dtype) {
+  piece stored, before, after, back;
+  shape_dtype from = run->dtype;
+  int64_t count = run->layout.extent[0], lost = 0;
+  shape_tensor result = cast(&stored, dtype, run);
+  bool is_rounding = is_real(from) && is_real(dtype);
+  if (is_rounding && shape_dtype_is_half(dtype) && is_all_finite(&stored, dtype, count)) return 0;
+  cast(&before, SHAPE_F64, run);
+  cast(&after, SHAPE_F64, &result);
+  if (is_rounding) {
+    for (int64_t i = 0; i < count; i++) lost += isinf(after.real[i]) && !isinf(before.real[i]);
+    return lost;
+  }
+
+  // A double cannot tell all 64-bit integers apart, so those must also survive a cast back.
+  if (is_wide_integer(from)) cast(&back, from, &result);
+  for (int64_t i = 0; i < count; i++) {
+    double value = before.real[i];
+    bool differs = after.real[i] != value;
+    if (is_real(from)) differs |= is_past_end(value, dtype);
+    if (is_real(dtype)) differs |= is_past_end(value, from);
+    if (is_wide_integer(from)) differs |= back.bits[i] != ((const uint64_t *)run->data)[i];
+    lost += differs;
+  }
+  return lost;
+}
+
+int64_t loss_count(const shape_tensor *source, shape_dtype dtype) {
+  if (!may_lose(source->dtype, dtype)) return 0;
+  int64_t count = 0, lost = 0;
+  shape_count(source->layout.extent, source->layout.rank, &count);
+  for (int64_t done = 0; done < count; done += PIECE) {
+    char *data = (char *)source->data + shape_offset_bytes(done, source->dtype);
+    shape_tensor run = run_of(data, source->dtype, count - done < PIECE ? count - done : PIECE);
+    lost += count_in_piece(&run, dtype);
+  }
+  return lost;
+}
