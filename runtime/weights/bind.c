@@ -35,6 +35,11 @@ static void *allocate(binder *b, chain *owner, size_t count, size_t size, size_t
   return made->data;
 }
 
+// `model` is NULL for a tensor's handle.
+static size_t struct_align(const shape_bind_model *model) {
+  return model && model->align > STRUCT_ALIGN ? model->align : STRUCT_ALIGN;
+}
+
 // Sizes
 
 // As in " (dim = 64, heads = 8)"; empty if there are no sizes.
@@ -83,7 +88,7 @@ static shape_status count_elements(binder *b, const bind_path *path, int64_t *co
   const shape_bind_member *member = path->member;
   shape_status status = SHAPE_OK;
   *count = member->count;
-  if (member->storage == SHAPE_BIND_SINGLE)
+  if (!member_is_array(member))
     *count = 1;
   else if (member->size_of_count)
     *count = b->sizes[member->size_of_count - 1];
@@ -299,8 +304,8 @@ static shape_status point_member(binder *b, bind_path path, char *field) {
   shape_status status = count_elements(b, &path, &count);
   if (status != SHAPE_OK) return status;
   char *elements = field;
-  if (member->storage == SHAPE_BIND_POINTER) {
-    elements = allocate(b, &b->arrays, (size_t)count, member->bytes, STRUCT_ALIGN);
+  if (member->storage == SHAPE_BIND_POINTER || member->storage == SHAPE_BIND_BOXED) {
+    elements = allocate(b, &b->arrays, (size_t)count, member->bytes, struct_align(member->model));
     if (!elements) return SHAPE_NO_MEMORY;
     memcpy(field, &elements, sizeof elements);
   }
@@ -335,7 +340,7 @@ static shape_status settle_sizes(binder *b, const shape_bind_model *model) {
 static shape_status bind_copies(binder *b, void *model, const shape_bind_model *table,
                                 void *sizes) {
   size_t sizes_bytes = (size_t)b->sizes_table->count * sizeof *b->sizes;
-  char *fields = allocate(b, &b->scratch, 1, table->bytes, STRUCT_ALIGN);
+  char *fields = allocate(b, &b->scratch, 1, table->bytes, struct_align(table));
   b->sizes = allocate(b, &b->scratch, 1, sizes_bytes, STRUCT_ALIGN);
   b->key = allocate(b, &b->scratch, 1, sizeof *b->key, STRUCT_ALIGN);
   if (!fields || !b->sizes || !b->key) return SHAPE_NO_MEMORY;

@@ -32,7 +32,7 @@ const char *shape_key_write(key_text *room, const bind_path *path, size_t choice
   room->length = 0;
   if (path->outer) shape_key_write(room, path->outer, choice / choices);
   add_part(room, member->keys[choice % choices]);
-  if (member->storage != SHAPE_BIND_SINGLE && path->index != WHOLE_ARRAY) {
+  if (member_is_array(member) && path->index != WHOLE_ARRAY) {
     char digits[sizeof "-9223372036854775808"];
     snprintf(digits, sizeof digits, "%" PRId64, path->index);
     add_part(room, digits);

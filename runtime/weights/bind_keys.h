@@ -24,6 +24,10 @@ typedef struct key_text {
   char text[FORMAT_MAX_NAME_BYTES + 2];
 } key_text;
 
+static inline bool member_is_array(const shape_bind_member *member) {
+  return member->storage == SHAPE_BIND_ARRAY || member->storage == SHAPE_BIND_POINTER;
+}
+
 SHAPE_BEGIN_PRIVATE
 
 size_t shape_key_choices(const bind_path *path);

@@ -45,6 +45,7 @@ typedef enum shape_bind_storage {
   SHAPE_BIND_SINGLE,  // the field is one tensor or model
   SHAPE_BIND_ARRAY,   // it is a C array of them
   SHAPE_BIND_POINTER, // it points to an array, which the library allocates
+  SHAPE_BIND_BOXED,   // it points to one model, which the library allocates
 } shape_bind_storage;
 
 typedef struct shape_bind_member {
@@ -72,6 +73,7 @@ typedef struct shape_bind_model {
   size_t bytes; // of its struct
   size_t member_count;
   const shape_bind_member *members;
+  size_t align; // of its struct; 0 for that of any C type
 } shape_bind_model;
 
 // Fills in the sizes that are 0, and points `model` at the weights. After a failure both are as
