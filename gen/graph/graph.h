@@ -72,6 +72,7 @@ typedef struct graph_attribute {
   const char *name;
   attribute_kind kind;
   bool is_list;
+  bool is_redundant; // the node's other attributes tell all that it does
   size_t count;
   const int64_t *integers;
   const double *reals;
@@ -89,6 +90,7 @@ struct graph_node {
 
   graph_values inputs, outputs; // by place. An optional operand that is not given is NULL
   graph_values captures;        // what its subgraphs use of this graph
+  graph_values intermediates;   // inside a TFLite operator, which needs only their quantisation
   LIST(graph_attribute) attributes;
   bool is_random; // it gives another result in every run
   bool is_folded; // its outputs are constants, so it never runs

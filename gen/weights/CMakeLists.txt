@@ -6,9 +6,14 @@ add_library(shapec_weights STATIC
   npy.c
   reader.c
   set.c
+  tflite/extents.c
   tflite/flatbuffer.c
+  tflite/flexbuffer.c
   tflite/model.c
+  tflite/nodes.c
   tflite/operators.c
+  tflite/options.c
+  tflite/tensors.c
 )
 target_link_libraries(shapec_weights PUBLIC shapec_support shapec::weights)
 

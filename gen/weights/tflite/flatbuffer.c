@@ -42,6 +42,14 @@ uint64_t flat_integer(flat_table table, size_t field, size_t size) {
   return position ? integer_at(table.file, position, size) : 0;
 }
 
+bool flat_has(flat_table table, size_t field) {
+  return find_field(table, field) != 0;
+}
+
+int32_t flat_int32(flat_table table, size_t field) {
+  return to_int32(flat_integer(table, field, 4));
+}
+
 flat_table flat_child(flat_table table, size_t field) {
   uint64_t position = find_field(table, field);
   return position ? follow_to_table(table.file, position) : (flat_table){.file = table.file};

@@ -20,6 +20,8 @@ typedef struct flat_vector {
 flat_table flat_root(weight_file *file);
 
 // `field` is a field's place in its table's declaration, from 0. Sizes are in bytes.
+bool flat_has(flat_table table, size_t field);
+int32_t flat_int32(flat_table table, size_t field);
 uint64_t flat_integer(flat_table table, size_t field, size_t size);
 flat_table flat_child(flat_table table, size_t field);
 flat_vector flat_list(flat_table table, size_t field, size_t element_size);

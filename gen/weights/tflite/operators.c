@@ -167,5 +167,5 @@ static const char *const names[] = {"ADD",
                                     "RIGHT_SHIFT"};
 
 const char *tflite_operator_name(uint64_t code) {
-  return code < COUNT_OF(names) ? names[code] : "OPERATOR";
+  return code < COUNT_OF(names) ? names[code] : TFLITE_UNKNOWN_OPERATOR;
 }

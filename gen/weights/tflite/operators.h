@@ -4,7 +4,9 @@
 
 #include <stdint.h>
 
-// As the schema's BuiltinOperator has it, or "OPERATOR" for a code that is not known.
+#define TFLITE_UNKNOWN_OPERATOR "OPERATOR"
+
+// As the schema's BuiltinOperator has it, or TFLITE_UNKNOWN_OPERATOR for a code that is not known.
 const char *tflite_operator_name(uint64_t code);
 
 #endif
