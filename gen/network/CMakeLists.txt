@@ -17,6 +17,10 @@ add_library(shapec_network STATIC
   onnx/translate.c
   quantisation.c
   tensor.c
+  tflite/arithmetic.c
+  tflite/moves.c
+  tflite/stateful.c
+  tflite/translate.c
   translate.c
 )
 target_link_libraries(shapec_network PUBLIC shapec_weights)

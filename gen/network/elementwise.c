@@ -5,14 +5,6 @@
 #include "network/quantisation.h"
 
 #include <math.h>
-#include <string.h>
-
-static bool is_among(const char *kind, const char *const *kinds) {
-  while (*kinds && strcmp(*kinds, kind) != 0) kinds++;
-  return *kinds != NULL;
-}
-
-#define IS_AMONG(kind, ...) is_among(kind, (const char *const[]){__VA_ARGS__, NULL})
 
 net_field *net_add_run(net_operator *op, const char *name, const net_tensor *tensor,
                        const net_form *result) {
@@ -101,8 +93,8 @@ net_operator *net_unary(network *net, const char *kind, const net_tensor *input,
   if (!has_one_scale(&input->form) || !has_one_scale(result)) return op;
 
   float from = net_scale_of(net, &input->form), to = net_scale_of(net, result);
-  if (IS_AMONG(kind, "quantize")) add_rescaling(op, (double)from / (double)to, "multiplier shift");
-  if (IS_AMONG(kind, "relu", "clip")) add_rescaling(op, from / to, "multiplier shift");
+  if (kind_is_among(kind, "quantize")) add_rescaling(op, (double)from / (double)to, "multiplier shift");
+  if (kind_is_among(kind, "relu clip")) add_rescaling(op, from / to, "multiplier shift");
   return op;
 }
 
@@ -151,14 +143,14 @@ static void add_sum_multipliers(net_operator *op, binary_scales scales, shape_dt
 
 static void add_binary_multipliers(net_operator *op, binary_scales scales, shape_dtype dtype) {
   float product = scales.input * scales.other / scales.output;
-  if (IS_AMONG(op->kind, "add", "sub")) {
+  if (kind_is_among(op->kind, "add sub")) {
     add_sum_multipliers(op, scales, dtype);
-  } else if (IS_AMONG(op->kind, "mul")) {
+  } else if (kind_is_among(op->kind, "mul")) {
     net_add_multiplier(op, "", product, NET_NEEDED, BINARY_SCALES);
-  } else if (IS_AMONG(op->kind, "div")) {
+  } else if (kind_is_among(op->kind, "div")) {
     net_add_multiplier(op, "", scales.input / (scales.other * scales.output), NET_NEEDED,
                        BINARY_SCALES);
-  } else if (IS_AMONG(op->kind, "prelu")) {
+  } else if (kind_is_among(op->kind, "prelu")) {
     net_add_multiplier(op, "", scales.input / scales.output, NET_NEEDED, BINARY_SCALES);
     net_add_multiplier(op, "alpha_", product, NET_NEEDED, BINARY_SCALES);
   } else {
@@ -179,7 +171,7 @@ static void add_binary_quantisation(net_operator *op, const net_form *input, con
   add_side(op, "input", input, result);
   add_side(op, "other", other, result);
   add_side(op, "output", result, result);
-  bool only_chooses = IS_AMONG(op->kind, "maximum", "minimum", "select");
+  bool only_chooses = kind_is_among(op->kind, "maximum minimum select");
   if (only_chooses && net_quantised_alike(input, result) && net_quantised_alike(other, result))
     make_optional_from(op, first);
   if (!has_one_scale(input) || !has_one_scale(other) || !has_one_scale(result)) return;
@@ -190,8 +182,7 @@ static void add_binary_quantisation(net_operator *op, const net_form *input, con
 
 // Only `other` can repeat or be a number in the usual kernel, so it should be the lesser operand.
 static bool is_better_swapped(const char *kind, const net_tensor *input, const net_tensor *other) {
-  if (!IS_AMONG(kind, "add", "mul", "maximum", "minimum", "equal", "not_equal", "logical_and",
-                "logical_or", "squared_difference"))
+  if (!kind_is_among(kind, "add mul maximum minimum equal not_equal logical_and logical_or squared_difference"))
     return false;
   int64_t input_count = net_count(&input->form), other_count = net_count(&other->form);
   if (input_count != other_count) return input_count < other_count;
@@ -211,7 +202,7 @@ const net_tensor *net_binary(network *net, const char *kind, const net_tensor *i
   net_add_run(op, "other", other, result);
   net_add_run_output(op, result);
   add_binary_quantisation(op, &input->form, &other->form, result);
-  if (clamp.has_min || clamp.has_max || IS_AMONG(kind, "add", "sub", "mul", "div"))
+  if (clamp.has_min || clamp.has_max || kind_is_among(kind, "add sub mul div"))
     net_add_clamp(op, clamp, result);
   return net_result(op);
 }

@@ -134,6 +134,15 @@ static void add_outputs(net_operator *op, const graph_node *node) {
   }
 }
 
+void net_add_intermediates(net_operator *op, const graph_node *node) {
+  for (size_t i = 0; i < node->intermediates.count && !net_has_failed(op->net); i++) {
+    const graph_value *value = node->intermediates.items[i];
+    if (!value || !value->quantisation.scale) continue;
+    net_form form = net_form_of(op->net, value);
+    net_add_quantisation(op, pool_format(op->net->memory, "intermediate_%zu", i), &form);
+  }
+}
+
 net_operator *net_generic(network *net, const graph_node *node) {
   net_operator *op = net_add_operator(net, net_snake_case(net->memory, node->kind));
   op->is_generic = true;
@@ -142,6 +151,7 @@ net_operator *net_generic(network *net, const graph_node *node) {
   size_t operand_count = op->fields.count;
   for (size_t i = 0; i < operand_count; i++)
     net_add_quantisation(op, op->fields.items[i]->name, &op->fields.items[i]->tensor->form);
+  net_add_intermediates(op, node);
   net_add_attributes(op, node);
   return op;
 }

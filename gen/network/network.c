@@ -76,6 +76,8 @@ net_form net_form_of(network *net, const graph_value *value) {
     net_fail(net, "lacks an input or an output");
   } else if (!value_is_fixed(value)) {
     fail_value(net, value, value_why_open(value));
+  } else if (value->quantisation.problem) {
+    fail_value(net, value, value->quantisation.problem);
   } else if (value->form.raw && !value->onnx) { // ONNX gives these, as bytes, to generic kernels
     fail_value(net, value,
                pool_format(net->memory, "no kernel can take: it is %s", value->form.raw));

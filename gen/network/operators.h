@@ -120,6 +120,8 @@ const net_tensor *net_result(const net_operator *op);
 
 // Adds NAME_scale and NAME_zero_point if the form is quantised.
 void net_add_quantisation(net_operator *op, const char *name, const net_form *form);
+// Adds that of each tensor inside a TFLite operator, as intermediate_0 and so on.
+void net_add_intermediates(net_operator *op, const graph_node *node);
 // Adds each of the node's attributes under its name in snake case. A string is a list of u8.
 void net_add_attributes(net_operator *op, const graph_node *node);
 
