@@ -1,10 +1,10 @@
 // Writes a graph's inputs and outputs as tensors, and its steps as an arena. An arena takes a
 // member that its last step writes for an output, so a result that nothing uses is made scratch
-// space; and it frees a member after its last reader, so outputs that are also read, and state, get
+// space; and it frees a member after its last reader, so an output that is also read gets
 // `keep()`.
 #include "graph/graph.h"
 #include "import/writer.h"
-#include "plan/arena.h"
+#include "support/language_limits.h"
 #include "weights/format.h"
 
 #include <shape/detail/algebra.h>
@@ -34,7 +34,7 @@ static import_line declare_tensor(graph_writer *graph, const graph_value *value)
   name_request request = {NAME_DECLARATION, "", names_of_axes(memory, &value->form)};
   const char *name = names_take(&graph->writer->names, &request, value->name);
   graph->uses[value->index].tensor = name;
-  const char *comment = writer_comment(memory, &value->form);
+  const char *comment = writer_comment(memory, &value->form, value->remark);
   if (!comment && value->is_resizable) comment = "as the model starts; it may be resized";
   return (import_line){pool_format(memory, "tensor %s", name),
                        writer_type(memory, &value->form, request.axes), comment,
@@ -80,6 +80,7 @@ static const graph_value *find_unfixed(const graph_writer *graph, graph_values v
 // Why there can be no arena, or NULL.
 static const char *find_obstacle(const graph_writer *graph) {
   pool *memory = graph->writer->memory;
+  if (graph->graph->obstacle) return graph->graph->obstacle;
   for (size_t i = 0; i < graph->graph->steps.count; i++) {
     const graph_step *step = &graph->graph->steps.items[i];
     const graph_value *value = find_unfixed(graph, step->reads);
@@ -95,8 +96,8 @@ static const char *find_obstacle(const graph_writer *graph) {
     count++;
     if (value_is_fixed(value)) total = shape_checked_add(total, form_bytes(&value->form) + 16);
   }
-  if (count > ARENA_MAX_BUFFERS)
-    return pool_format(memory, "an arena has at most %d members", ARENA_MAX_BUFFERS);
+  if (count > LIMIT_ARENA_MEMBERS)
+    return pool_format(memory, "an arena has at most %d members", LIMIT_ARENA_MEMBERS);
   return total < 0 || total >= SHAPE_BYTES_LIMIT ? "its members have 2^61 bytes or more" : NULL;
 }
 
@@ -110,10 +111,13 @@ static import_line declare_member(graph_writer *graph, const graph_value *value)
   import_line line = {.head = use->member, .body = use->tensor};
   if (!use->tensor) {
     line.body = writer_type(memory, &value->form, request.axes);
-    line.comment = writer_comment(memory, &value->form);
+    line.comment = writer_comment(memory, &value->form, value->remark);
     line.doc = doc_of(memory, use->member, value);
   }
-  if (use->is_kept && use->is_read) line.body = pool_format(memory, "%s keep()", line.body);
+  if (value->is_state)
+    line.body = pool_format(memory, "%s keep()", line.body);
+  else if (use->is_kept && use->is_read)
+    line.body = pool_format(memory, "%s keep()", line.body);
   return line;
 }
 

@@ -12,6 +12,7 @@
 
 typedef struct tree_builder {
   pool *memory;
+  const map *remarks;
   map nodes;    // by their parent and their part
   map patterns; // the first node with each description
   size_t pattern_count;
@@ -85,7 +86,8 @@ static void find_pattern(tree_builder *builder, key_node *node) {
   if (node->item) {
     const tensor_form *form = &node->item->form;
     text_add(&description, writer_type(memory, form, names_of_axes(memory, form)));
-    text_add(&description, form->raw ? form->raw : "");
+    const char *comment = writer_comment(memory, form, map_get(builder->remarks, node->item->key));
+    text_add(&description, comment ? comment : "");
   }
   for (size_t i = 0; i < count; i++)
     text_format(&description, "\n%s %zu", sorted[i]->part, sorted[i]->pattern);
@@ -93,8 +95,8 @@ static void find_pattern(tree_builder *builder, key_node *node) {
   node->pattern = first ? first->pattern : builder->pattern_count++;
 }
 
-const key_node *tree_build(weight_file *file) {
-  tree_builder builder = {.memory = &file->memory};
+const key_node *tree_build(weight_file *file, const map *remarks) {
+  tree_builder builder = {.memory = &file->memory, .remarks = remarks};
   key_node *root = POOL_NEW(&file->memory, key_node);
   for (size_t i = 0; i < file->weights.count; i++) insert(&builder, root, file->weights.items[i]);
   find_pattern(&builder, root);

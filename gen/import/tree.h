@@ -15,7 +15,8 @@ typedef struct key_node {
   size_t pattern; // the same for two nodes if all that lies at and below them has one form
 } key_node;
 
-const key_node *tree_build(weight_file *file);
+// `remarks` has comments by key. Weights whose comments differ have different patterns.
+const key_node *tree_build(weight_file *file, const map *remarks);
 
 // Whether a part is a number as an array's index is written.
 bool tree_is_number(const char *part);

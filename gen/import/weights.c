@@ -138,9 +138,13 @@ static import_line line_of(model_writer *models, const model_member *member) {
   pool *memory = models->writer->memory;
   import_line line = {.head = member->name};
   if (member->count) line.head = pool_format(memory, "%s[%zu]", member->name, member->count);
-  if (member->node->item) {
-    line.body = writer_type(memory, &member->node->item->form, member->request.axes);
-    line.comment = writer_comment(memory, &member->node->item->form);
+  const weight *item = member->node->item;
+  if (item) {
+    line.body = writer_type(memory, &item->form, member->request.axes);
+    if (item->form.raw_format)
+      line.body =
+          pool_format(memory, "%s raw(%s)", line.body, weight_quote(memory, item->form.raw_format));
+    line.comment = writer_comment(memory, &item->form, map_get(&models->writer->remarks, item->key));
   } else {
     line.body = model_of(models, member);
   }
@@ -187,5 +191,5 @@ static void write_model(model_writer *models, const char *name, const key_node *
 }
 
 void import_weights(import_writer *writer) {
-  write_model(&(model_writer){.writer = writer}, "weights", tree_build(writer->file));
+  write_model(&(model_writer){.writer = writer}, "weights", tree_build(writer->file, &writer->remarks));
 }

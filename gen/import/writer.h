@@ -7,6 +7,7 @@
 
 typedef struct import_writer {
   weight_file *file;
+  map remarks; // by the key of a weight: what the graph says of its elements
   pool *memory;
   name_table names;
   text out;
@@ -22,8 +23,16 @@ typedef LIST(import_line) import_lines;
 
 // As in "f32[out: 8, in: ?]".
 const char *writer_type(pool *memory, const tensor_form *form, const char *const *axes);
-// What a reader must be told of a form, or NULL.
-const char *writer_comment(pool *memory, const tensor_form *form);
+// What a reader must be told of a form, or NULL. `remark` may be NULL.
+const char *writer_comment(pool *memory, const tensor_form *form, const char *remark);
+
+// `path` is where the text will be written, or NULL. It starts with a `prefix` if it needs one.
+import_writer writer_start(weight_file *file, const char *path);
+// The whole text, under a comment. NULL, with the file's error set, if the compiler would refuse it
+// for its size.
+const char *writer_finish(import_writer *writer, const char *opening);
+// The file's name without its folder, in quotes.
+const char *writer_file_name(weight_file *file);
 
 // The width of a column once it also has `head`.
 size_t writer_widen(size_t width, const char *head);

@@ -1,6 +1,7 @@
 foreach(name arrays import onnx tflite)
   shapec_script_test(weights_${name} test_${name}.py)
 endforeach()
+shapec_script_test(weights_tflite_schema test_tflite_schema.py)
 shapec_script_test(weights_samples test_samples.py Samples)
 shapec_script_test(weights_onnx_suite test_samples.py OnnxSuite)
 

@@ -120,10 +120,10 @@ def flatten(out, value):
         out += struct.pack("<I", len(value)) + bytes(4 * len(value))
         links = [(start + 4 + 4 * i, table) for i, table in enumerate(value)]
     else:
-        slots = [4 + 8 * list(value).index(i) if i in value else 0 for i in range(10)]
-        out += struct.pack("<12H", 24, 4 + 8 * len(value), *slots)
+        slots = [4 + 8 * list(value).index(i) if i in value else 0 for i in range(12)]
+        out += struct.pack("<14H", 28, 4 + 8 * len(value), *slots)
         start = len(out)
-        out += struct.pack("<i", 24)
+        out += struct.pack("<i", 28)
         for member in value.values():
             links += [] if isinstance(member, bytes) else [(len(out), member)]
             out += (member if isinstance(member, bytes) else b"").ljust(8, b"\0")

@@ -2,6 +2,7 @@
 // fetches it and imported, and what import writes must pass the compiler's checks.
 #include "sema/program.h"
 #include "weights/format.h"
+#include "graph/infer.h"
 #include "import/import.h"
 
 #include <stdlib.h>
@@ -20,6 +21,7 @@ static void fetch(weight_file *file, const weight *item) {
 }
 
 static void import_and_check(weight_file *file) {
+  if (file->graph && !graph_infer(file->graph, NULL, 0)) return;
   const char *shape = import_text(file, "net.shape"), *problem = NULL;
   if (!shape) return;
   const source *input =
