@@ -3,6 +3,7 @@ add_library(shapec_describe STATIC
   convert.c
   describe.c
   json.c
+  kernel.c
   svg.c
   svg_arena.c
   svg_canvas.c

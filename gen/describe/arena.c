@@ -1,5 +1,6 @@
-// An arena's plan for `describe`, as a table and as JSON.
+// An arena's plan for `describe`: its sizes, its members, and what its steps call.
 #include "describe/describe.h"
+#include "emit/steps.h"
 
 // As a percentage with one decimal, rounded to nearest. `part` is at most `whole`.
 static const char *percentage(emitter *e, int64_t part, int64_t whole) {
@@ -23,6 +24,40 @@ static void describe_sizes(emitter *e, const type *t) {
               table_number(e, saving), percentage(e, saving, plan->total));
 }
 
+static const char *member_type(emitter *e, const type *t, size_t index) {
+  const member *m = &t->members.items[index], *replaced = t->arena->lives[index].replaces;
+  text words = {0};
+  text_add(&words, emit_signature(e, m->type));
+  if (m->is_state) text_format(&words, " state(%s)", m->initial ? m->initial->path : "");
+  if (m->is_over) text_format(&words, " over(%s)", t->members.items[m->under].name);
+  if (replaced) text_format(&words, ", in place of %s", replaced->name);
+  return text_finish(&words, e->memory);
+}
+
+static const char *call_in_words(emitter *e, const type *t, const step_call *call) {
+  text words = {0};
+  text_format(&words, "%s(", call->callee->id.name);
+  for (size_t i = 0; i < call->arguments.count; i++) {
+    const step_argument *argument = &call->arguments.items[i];
+    text_format(&words, "%s%s: %s", i ? ", " : "", argument->name, emit_argument(e, t, argument));
+  }
+  text_add(&words, ")");
+  return text_finish(&words, e->memory);
+}
+
+static void describe_calls(emitter *e, const type *t) {
+  const arena *details = t->arena;
+  table rows = {.align = "ll"};
+  TABLE_ROW(e, &rows, "step", "calls");
+  bool has_calls = false;
+  for (size_t i = 0; i < details->steps.count; i++) {
+    if (!details->calls[i]) continue;
+    TABLE_ROW(e, &rows, details->steps.items[i].name, call_in_words(e, t, details->calls[i]));
+    has_calls = true;
+  }
+  if (has_calls) table_write(e, &rows);
+}
+
 void describe_arena(emitter *e, const type *t) {
   text_format(e->out, "arena %s\n  bytes %s, align %s\n", t->id.name, table_number(e, t->bytes),
               table_number(e, t->align));
@@ -35,28 +70,8 @@ void describe_arena(emitter *e, const type *t) {
     TABLE_ROW(e, &rows, table_number(e, m->offset), table_number(e, m->bytes),
               pool_format(e->memory, "%s%s", m->name, emit_brackets(e, m)),
               t->arena->steps.items[life.first].name, t->arena->steps.items[life.last].name,
-              emit_signature(e, m->type));
+              member_type(e, t, i));
   }
   if (t->members.count) table_write(e, &rows);
+  describe_calls(e, t);
 }
-
-#ifdef SHAPEC_HAVE_JANSSON
-static void append(json_t *array, json_t *item) {
-  if (json_array_append_new(array, item) != 0) out_of_memory();
-}
-
-json_t *json_for_arena(const type *t) {
-  json_t *steps = json_array(), *members = json_array();
-  for (size_t i = 0; i < t->arena->steps.count; i++)
-    append(steps, json_string(t->arena->steps.items[i].name));
-  for (size_t i = 0; i < t->members.count; i++) {
-    const member *m = &t->members.items[i];
-    append(members, json_pack("{ss sI sI si si}", "name", m->name, "offset", (json_int_t)m->offset,
-                              "bytes", (json_int_t)m->bytes, "first", t->arena->lives[i].first,
-                              "last", t->arena->lives[i].last));
-  }
-  return json_pack("{ss sI sI sI so so}", "name", t->id.name, "bytes", (json_int_t)t->bytes,
-                   "align", (json_int_t)t->align, "lower_bound", (json_int_t)t->arena->lower_bound,
-                   "steps", steps, "members", members);
-}
-#endif

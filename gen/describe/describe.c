@@ -63,6 +63,8 @@ static void describe_declaration(emitter *e, const declaration *d) {
     describe_constant(e, d);
   } else if (d->kind == DECLARATION_CONVERT) {
     describe_convert(e, d);
+  } else if (d->kind == DECLARATION_KERNEL) {
+    describe_kernel(e, d);
   } else if (d->kind == DECLARATION_VIEW) {
     text_format(e->out, "view %s%s%s = %s\n", d->id.name, declaration_owns_type(d) ? "" : " : ",
                 declaration_owns_type(d) ? "" : d->type->id.name, d->view->recipe);

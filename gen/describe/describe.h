@@ -21,13 +21,7 @@ const char *table_number(emitter *e, int64_t number); // 1,234,567
 
 // Each writes a heading line and what is under it.
 void describe_convert(emitter *e, const declaration *d);
+void describe_kernel(emitter *e, const declaration *d);
 void describe_arena(emitter *e, const type *t);
-
-#ifdef SHAPEC_HAVE_JANSSON
-#include <jansson.h>
-
-// The entry of `arenas`.
-json_t *json_for_arena(const type *t);
-#endif
 
 #endif

@@ -25,6 +25,10 @@ static int step_x(const band *b, int step) {
   return PLOT_LEFT + svg_scale(step - b->first, b->columns, PLOT_WIDTH);
 }
 
+static int step_middle(const band *b, int step) {
+  return (step_x(b, step) + step_x(b, step + 1)) / 2;
+}
+
 static int offset_y(const band *b, int64_t offset) {
   return b->top + b->height - svg_scale(offset, b->bytes, b->height);
 }
@@ -53,7 +57,7 @@ static int draw_step_names(canvas *page, const arena *plan, const band *b) {
   for (int step = b->first; step < b->end; step += (b->columns - 1) / BAND_STEPS + 1) {
     const char *name = plan->steps.items[step].name;
     bool fullest = step == plan->fullest_step;
-    int x = (step_x(b, step) + step_x(b, step + 1)) / 2;
+    int x = step_middle(b, step);
     if (across)
       svg_text(page, x, y + 6, fullest ? "accent middle" : "faint middle", name);
     else
@@ -69,24 +73,36 @@ static const char *place_in_words(canvas *page, const type *t, size_t index, int
   arena_life life = t->arena->lives[index];
   const char *first = svg_shorten(page, t->arena->steps.items[life.first].name, width);
   const char *last = svg_shorten(page, t->arena->steps.items[life.last].name, width);
-  return pool_format(page->e.memory, "%s byte%s at %s, %s", table_number(&page->e, m->bytes),
-                     m->bytes == 1 ? "" : "s", table_number(&page->e, m->offset),
-                     life.first == life.last
-                         ? pool_format(page->e.memory, "in %s", first)
-                         : pool_format(page->e.memory, "%s to %s", first, last));
+  text words = {0};
+  text_format(&words, "%s byte%s at %s, ", table_number(&page->e, m->bytes),
+              m->bytes == 1 ? "" : "s", table_number(&page->e, m->offset));
+  if (life.first == life.last)
+    text_format(&words, "in %s", first);
+  else
+    text_format(&words, "%s to %s", first, last);
+  if (m->is_state) text_add(&words, ", state");
+  if (m->is_over)
+    text_format(&words, ", over %s", svg_shorten(page, t->members.items[m->under].name, width));
+  if (life.replaces)
+    text_format(&words, ", in place of %s", svg_shorten(page, life.replaces->name, width));
+  return text_finish(&words, page->e.memory);
 }
 
 static bool shows(const band *b, const type *t, size_t index) {
   arena_life life = t->arena->lives[index];
-  return t->members.items[index].bytes > 0 && life.last >= b->first && life.first < b->end;
+  const member *m = &t->members.items[index];
+  return m->bytes > 0 && !m->is_over && life.last >= b->first && life.first < b->end;
 }
 
-// However small the member, its rectangle can be seen.
+// However small the member, its rectangle can be seen. Where one is written in place of another,
+// they meet in the middle of that step.
 static box member_box(const band *b, const type *t, size_t index) {
   const member *m = &t->members.items[index];
   arena_life life = t->arena->lives[index];
   int left = step_x(b, life.first > b->first ? life.first : b->first);
   int right = step_x(b, life.last < b->end ? life.last + 1 : b->end);
+  if (life.replaces && life.first >= b->first) left = step_middle(b, life.first);
+  if (life.is_replaced && life.last < b->end) right = step_middle(b, life.last);
   int top = offset_y(b, m->offset + m->bytes), bottom = offset_y(b, m->offset);
   if (bottom - top < 2) top = bottom - 2;
   return (box){left, top, right > left ? right - left : 1, bottom - top};
@@ -163,7 +179,7 @@ static void list_unlabelled(canvas *page, const type *t, const bool *labelled) {
   for (size_t i = 0; i < t->members.count; i++) {
     if (labelled[i]) continue;
     const char *name = svg_member_name(page, &t->members.items[i]);
-    svg_box(page, (box){SVG_MARGIN, page->y, 10, 10}, svg_colour(i), NULL);
+    svg_box(page, (box){SVG_MARGIN, page->y, 10, 10}, svg_colour(t->members.items[i].family), NULL);
     svg_text(page, SVG_MARGIN + 18, page->y + 5, "plain",
              pool_format(page->e.memory, "%s: <tspan class=\"faint\">%s</tspan>",
                          svg_shorten(page, name, 3 * STEP_NAME_WIDTH),

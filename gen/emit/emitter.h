@@ -81,11 +81,20 @@ void emit_settle(emitter *e);
 void emit_tensor(emitter *e, const type *t, const char *recipe); // a view has a recipe
 void emit_handle_functions(emitter *e, const type *t);
 void emit_view(emitter *e, const declaration *d);
-void emit_model(emitter *e, const type *t); // or a blob
+void emit_model(emitter *e, const type *t);           // or a blob
+void emit_model_struct(emitter *e, const type *t);    // only the struct
+void emit_model_parts(emitter *e, const type *model); // only what `_save` calls
 void emit_blob_functions(emitter *e, const type *t);
 void emit_image_functions(emitter *e, const type *model);
 void emit_convert(emitter *e, const declaration *d);
 void emit_arena(emitter *e, const type *t);
+void emit_run_and_reset(emitter *e, const type *t);
+void emit_kernel(emitter *e, const declaration *d);
+
+// bare.c: a type or a view that only sealed arenas use has no macros, and no public functions.
+bool emit_is_bare(const emitter *e, const identity *id);
+void emit_bare_type(emitter *e, const type *t);
+void emit_bare_view(emitter *e, const declaration *d);
 
 // Lines that a header needs after its imports if it declares one of these.
 void emit_convert_includes(emitter *e);

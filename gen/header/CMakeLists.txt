@@ -1,13 +1,16 @@
 add_library(shapec_header STATIC
   arena.c
+  bare.c
   blob.c
   convert.c
   handle.c
   header.c
   image.c
+  kernel.c
   model.c
   packed.c
   reflow.c
+  run.c
   tensor.c
   type.c
   view.c
@@ -19,13 +22,16 @@ if(run_generators)
   find_program(SHAPEC_M4 NAMES gm4 m4 REQUIRED)
   set(templates
     arena
+    bare
     blob
     convert
     handle
     header
     image
+    kernel
     model
     packed
+    run
     tensor
     type
     view

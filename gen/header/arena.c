@@ -2,6 +2,14 @@
 
 #include "emit/emitter.h"
 
+#include <shape/detail/algebra.h>
+
+// Under AddressSanitizer. A kernel that wants more alignment than a member has also owns the
+// padding that this brings.
+static int64_t touchable_bytes(const member *m) {
+  return m->kernel_align ? shape_checked_round_up(m->bytes, m->kernel_align) : m->bytes;
+}
+
 #include "arena.inc"
 
 void emit_arena_includes(emitter *e) {
@@ -15,7 +23,10 @@ static const char *member_summary(emitter *e, const type *t, size_t index) {
   text summary = {0};
   text_format(&summary, "%s.%s: ", t->id.name, m->name);
   if (m->is_array) text_format(&summary, "the first of %lld, ", (long long)m->count);
-  if (life.first == life.last)
+  if (m->is_over) text_format(&summary, "over %s, ", t->members.items[m->under].name);
+  if (m->is_state)
+    text_add(&summary, "state, alive in every step.");
+  else if (life.first == life.last)
     text_format(&summary, "alive in %s.", steps[life.first].name);
   else
     text_format(&summary, "alive from %s to %s.", steps[life.first].name, steps[life.last].name);
@@ -30,7 +41,10 @@ void emit_arena(emitter *e, const type *t) {
                t->id.doc);
   write_struct(e, t);
   write_steps(e, t->arena);
+  write_offsets(e, t);
   for (size_t i = 0; i < t->members.count; i++)
-    write_member(e, t, &t->members.items[i], member_summary(e, t, i));
+    if (!arena_hides_member(t, i))
+      write_member(e, t, &t->members.items[i], member_summary(e, t, i));
   write_enter_and_leave(e, t);
+  emit_run_and_reset(e, t);
 }

@@ -28,7 +28,9 @@ static const char *contradiction(emitter *e, const open_sizes *sizes,
 #include "header.inc"
 
 static void write_type(emitter *e, const type *t) {
-  if (t->kind == TYPE_TENSOR)
+  if (emit_is_bare(e, &t->id))
+    emit_bare_type(e, t);
+  else if (t->kind == TYPE_TENSOR)
     emit_tensor(e, t, NULL);
   else if (t->kind == TYPE_ARENA)
     emit_arena(e, t);
@@ -43,7 +45,13 @@ static void write_declaration(emitter *e, const declaration *d, const declaratio
     write_constant(e, d);
     break;
   case DECLARATION_TYPE: write_type(e, d->type); break;
-  case DECLARATION_VIEW: emit_view(e, d); break;
+  case DECLARATION_VIEW:
+    if (emit_is_bare(e, &d->id))
+      emit_bare_view(e, d);
+    else
+      emit_view(e, d);
+    break;
+  case DECLARATION_KERNEL: emit_kernel(e, d); break;
   case DECLARATION_CONVERT: emit_convert(e, d); break;
   case DECLARATION_BROKEN: break;
   }

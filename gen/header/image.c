@@ -27,7 +27,8 @@ static void write_parts(emitter *e, const type *model);
 static int64_t solid_bytes(const type *t) {
   bool is_solid = type_has_axes(t) && shape_layout_span(&t->layout) == t->count &&
                   !shape_layout_overlaps(&t->layout);
-  return is_solid ? t->count * shape_dtype_bytes(t->dtype) : 0;
+  bool fills_blocks = t->count % shape_dtype_block(t->dtype) == 0;
+  return is_solid && fills_blocks ? shape_span_bytes(t->count, t->dtype, 1) : 0;
 }
 
 // `count` of a type, each `step` bytes after the last. A blob is two of its member.
@@ -57,6 +58,10 @@ static void write_parts(emitter *e, const type *model) {
     else
       write_repeated(e, stored[i++]->type, first->count, first->type->bytes, at, 0);
   }
+}
+
+void emit_model_parts(emitter *e, const type *model) {
+  write_parts_function(e, model, model->id.c_name);
 }
 
 void emit_image_functions(emitter *e, const type *model) {

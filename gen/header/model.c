@@ -10,6 +10,10 @@ static int64_t gap_before(const type *t, size_t i) {
 
 #include "model.inc"
 
+void emit_model_struct(emitter *e, const type *t) {
+  write_fields(e, t);
+}
+
 void emit_model(emitter *e, const type *t) {
   emit_inline_types(e, t);
   const char *contents =

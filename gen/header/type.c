@@ -33,7 +33,10 @@ void emit_inline_types(emitter *e, const type *owner) {
     pool scratch = {0};
     const member *m = &owner->members.items[i];
     emitter inner = {.out = e->out, .memory = &scratch, .file = e->file};
-    if (m->is_inline) emit_tensor(&inner, m->type, NULL);
+    if (m->is_inline && emit_is_bare(e, &m->type->id))
+      emit_bare_type(&inner, m->type);
+    else if (m->is_inline)
+      emit_tensor(&inner, m->type, NULL);
     emit_settle(e);
     pool_free(&scratch);
   }

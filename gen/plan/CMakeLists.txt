@@ -1,6 +1,7 @@
 add_library(shapec_plan STATIC
   arena.c
   arena_fit.c
+  arena_in_place.c
   arena_members.c
   arena_search.c
   arena_skyline.c

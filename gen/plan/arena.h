@@ -35,6 +35,6 @@ typedef struct arena_plan {
 arena_plan arena_plan_buffers(arena_buffer *buffers, size_t count, int64_t work_limit);
 
 // Whether the buffers are aligned, inside `bytes` and apart. Shares no code with the planner.
-bool arena_verify(const arena_buffer *buffers, size_t count, int64_t bytes);
+bool arena_verify(arena_buffer *buffers, size_t count, int64_t bytes);
 
 #endif

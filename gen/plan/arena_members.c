@@ -2,7 +2,7 @@
 // the arena's limit.
 #include "plan/arena_members.h"
 
-#include "plan/arena.h"
+#include "plan/arena_in_place.h"
 #include "sema/fingerprint.h"
 #include "support/text.h"
 
@@ -66,24 +66,49 @@ static bool check_size(const placement *p) {
   return false;
 }
 
+// A member that lies over another takes no room of its own.
+static in_place_problem list_buffers(const placement *p) {
+  const arena *details = p->t->arena;
+  int step_count = (int)details->steps.count;
+  for (size_t i = 0; i < p->t->members.count; i++) {
+    const member *m = &p->t->members.items[i];
+    const arena_life *life = &details->lives[i];
+    int64_t bytes = m->is_over ? 0 : m->room;
+    p->buffers[i] = (arena_buffer){.bytes = bytes,
+                                   .align = bytes ? m->align : 1,
+                                   .first = life->is_input ? -1 : life->first,
+                                   .last = life->is_result ? step_count : life->last};
+  }
+  return (in_place_problem){p->buffers, p->t->members.count, step_count, details->permits.items,
+                            details->permits.count};
+}
+
+static void record_offsets(const placement *p) {
+  member *members = p->t->members.items;
+  const arena *details = p->t->arena;
+  for (size_t i = 0; i < p->t->members.count; i++)
+    members[i].offset = p->buffers[members[i].family].offset;
+  for (size_t i = 0; i < details->permits.count; i++) {
+    const arena_permit *permit = &details->permits.items[i];
+    if (members[permit->output].offset != members[permit->input].offset) continue;
+    details->lives[permit->output].replaces = &members[permit->input];
+    details->lives[permit->input].is_replaced = true;
+  }
+}
+
 bool plan_arena(pool *memory, type *t, int64_t *work_spent, diagnostics *report) {
   size_t count = t->members.count;
   const placement p = {memory, report, t, POOL_ARRAY(memory, arena_buffer, count)};
-  for (size_t i = 0; i < count; i++) {
-    const member *m = &t->members.items[i];
-    const arena_life *life = &t->arena->lives[i];
-    int64_t bytes = shape_checked_round_up(m->bytes, t->arena->member_align);
-    p.buffers[i] = (arena_buffer){bytes, bytes ? m->align : 1, life->first, life->last, 0};
-  }
+  const in_place_problem problem = list_buffers(&p);
   int64_t least = MEMBER_WORK * (int64_t)count, left = FILE_WORK - *work_spent;
-  arena_plan plan = arena_plan_buffers(p.buffers, count, left > least ? left : least);
+  arena_plan plan = arena_plan_in_place(&problem, left > least ? left : least);
   *work_spent += plan.work;
-  if (!arena_verify(p.buffers, count, plan.bytes)) {
+  if (!arena_verify_in_place(&problem, plan.bytes)) {
     diagnostics_error(report, t->id.where, "the plan for '%s' is unsound: this is a bug in shapec",
                       t->id.name);
     return false;
   }
-  for (size_t i = 0; i < count; i++) t->members.items[i].offset = p.buffers[i].offset;
+  record_offsets(&p);
   t->bytes = plan.bytes;
   t->arena->lower_bound = plan.lower_bound;
   t->arena->fullest_step = plan.fullest_step;

@@ -17,6 +17,7 @@ add_library(shapec_sema STATIC
   claims.c
   constant.c
   convert.c
+  derived.c
   draft.c
   expression.c
   file.c
@@ -25,13 +26,21 @@ add_library(shapec_sema STATIC
   formula_text.c
   generated_names.c
   imports.c
+  kernel_check.c
   leaves.c
+  lives.c
   member.c
   model.c
+  operand.c
   packed.c
   program.c
   reserved.c
   scope.c
+  sealed.c
+  step.c
+  step_convert.c
+  step_kernel.c
+  steps.c
   tensor.c
   view.c
   view_packed.c

@@ -1,188 +1,180 @@
-// Arenas. The steps give each member a life; gen/plan gives it an offset.
+// Arenas: their attributes and members. steps.c gives each member a life, and gen/plan an offset.
 #include "sema/arena.h"
 
 #include "sema/c_names.h"
 #include "sema/calls.h"
 #include "sema/expression.h"
+#include "sema/fingerprint.h"
 #include "sema/member.h"
+#include "sema/operand.h"
 #include "sema/scope.h"
+#include "sema/step.h"
+#include "sema/steps.h"
 #include "sema/tensor.h"
 
 #include <shape/detail/algebra.h>
+#include <shape/detail/generated.h>
 
-// How the steps so far have named a member.
-typedef struct usage {
-  bool is_named;
-  bool is_input;  // its first step reads it
-  bool is_output; // its last step writes it
-} usage;
+static bool read_over(checker *c, const type *owner, member *m, const ast_call *call) {
+  static const char usage[] = "over(image)";
+  if (!call_only_argument(c, call, usage)) return false;
+  const token *name = argument_name(c, call->arguments.items, usage);
+  const member *under = name ? scope_member_above(c, name) : NULL;
+  if (!under) return false;
+  if (m->bytes > under->bytes) {
+    checker_error(c, call->where, "'%s' has %lld bytes, so it does not fit over the %lld of '%s'",
+                  m->name, (long long)m->bytes, (long long)under->bytes, under->name);
+    diagnostics_note(c->report, under->where, "'%s' is declared here", under->name);
+    return false;
+  }
+  m->is_over = true;
+  m->under = (size_t)(under - owner->members.items);
+  m->family = under->family;
+  return true;
+}
 
-typedef struct builder {
-  checker *c;
-  const ast_body *body;
-  type *result;
-  arena *details;
-  usage *usages;  // by member
-  map step_names; // to the token
-} builder;
+static bool is_row_major(const type *t) {
+  shape_layout dense;
+  return shape_layout_arrange(&dense, t->layout.extent, t->layout.rank, NULL, NULL) == SHAPE_OK &&
+         shape_layout_equal(&dense, &t->layout);
+}
+
+// `_reset` copies bytes, so they must mean the same in the weight and in the member.
+static const char *initial_value_problem(checker *c, const member *m, const type *given) {
+  const type *wanted = m->type;
+  if (m->is_array) return "an array has none";
+  if (!type_has_axes(wanted) || !type_has_axes(given))
+    return given == wanted ? NULL : "it has another type";
+  operand state = operand_of_type(wanted), weight = operand_of_type(given);
+  bool is_reshape = !operands_have_same_axes(&state, &weight) && given->dtype == wanted->dtype &&
+                    given->count == wanted->count && is_row_major(given) && is_row_major(wanted);
+  return is_reshape ? NULL : operand_problem(c->memory, wanted, &weight, NULL);
+}
+
+static bool read_state(checker *c, type *owner, member *m, const ast_call *call) {
+  m->is_state = owner->arena->has_state = true;
+  if (call->arguments.count == 0) return true;
+  const ast_expression *value = call_only_argument(c, call, "state() or state(weights.initial)");
+  m->initial = value ? arena_find_weight(c, owner, value) : NULL;
+  if (!m->initial) return false;
+  const char *problem = initial_value_problem(c, m, m->initial->type);
+  return !problem || checker_error(c, value->where, "'%s' cannot be the initial value of '%s': %s",
+                                   m->initial->path, m->name, problem);
+}
 
 static bool check_member(checker *c, type *owner, member *m, const ast_member *written) {
-  static const char *const names[] = {TENSOR_ATTRIBUTE_NAMES, "keep"};
+  enum { KEEP = TENSOR_ATTRIBUTE_COUNT, STATE, OVER };
+  static const char *const names[] = {TENSOR_ATTRIBUTE_NAMES, "keep", "state", "over"};
   const ast_call *found[COUNT_OF(names)];
   if (!calls_sort(c, written->type->calls, "a member of an arena", names, COUNT_OF(names), found) ||
       !member_check_storage(c, owner, m, written, found))
     return false;
-  const ast_call *keep = found[TENSOR_ATTRIBUTE_COUNT];
-  m->keep = keep != NULL;
-  return !keep || keep->arguments.count == 0 || call_misused(c, keep->where, "keep()");
+  m->family = owner->members.count - 1;
+  m->keep = found[KEEP] != NULL;
+  return call_has_no_arguments(c, found[KEEP]) &&
+         (!found[STATE] || read_state(c, owner, m, found[STATE])) &&
+         (!found[OVER] || read_over(c, owner, m, found[OVER]));
 }
 
-typedef enum { ROLE_READ, ROLE_SCRATCH, ROLE_WRITE } role;
-
-// Within a step, reads come first and writes last.
-static bool use_member(builder *b, int step, const token *name, role as) {
-  const member *m = scope_member(b->c, b->result, name);
-  if (!m) return false;
-  size_t index = (size_t)(m - b->result->members.items);
-  if (index >= b->body->steps.items[step].members_before) {
-    checker_error(b->c, name->where, "'%s' is not declared above this step", m->name);
-    diagnostics_note(b->c->report, m->where, "it is declared here");
-    return false;
+// Settles what the planner is given: the first member of each family has the room and the alignment
+// that all of it needs. On entry `t->align` is the declared alignment.
+static bool measure_members(checker *c, type *t) {
+  int64_t declared = t->align, *total = &t->arena->total;
+  for (member *m = t->members.items; m < t->members.items + t->members.count; m++) {
+    member *first = &t->members.items[m->family];
+    int64_t grain = m->kernel_align > declared ? m->kernel_align : declared;
+    if (m->align < grain) m->align = grain;
+    m->room = shape_checked_round_up(m->bytes, grain);
+    if (m->room > first->room) first->room = m->room;
+    if (m->room && m->align > first->align) first->align = m->align;
   }
-  usage *used = &b->usages[index];
-  arena_life *life = &b->details->lives[index];
-  if (!used->is_named) {
-    *used = (usage){.is_named = true, .is_input = as == ROLE_READ};
-    life->first = step;
-  }
-  used->is_output = as == ROLE_WRITE;
-  life->last = step;
-  return true;
-}
-
-static bool use_members(builder *b, int step, ast_names names, role as) {
-  bool ok = true;
-  for (size_t i = 0; i < names.count; i++) ok &= use_member(b, step, names.items[i], as);
-  return ok;
-}
-
-static bool use_scratch(builder *b, int step, ast_calls calls) {
-  static const char *const names[] = {"scratch"};
-  static const char form[] = "scratch(columns, sums)";
-  const ast_call *scratch;
-  if (!calls_sort(b->c, calls, "a step", names, COUNT_OF(names), &scratch)) return false;
-  if (!scratch) return true;
-  bool ok = scratch->arguments.count > 0 || call_misused(b->c, scratch->where, form);
-  for (size_t i = 0; i < scratch->arguments.count; i++) {
-    const token *name = argument_name(b->c, &scratch->arguments.items[i], form);
-    ok &= name && use_member(b, step, name, ROLE_SCRATCH);
-  }
-  return ok;
-}
-
-static bool add_step(builder *b, const ast_step *written) {
-  checker *c = b->c;
-  const token *name = written->name;
-  const token *first = map_add(&b->step_names, c->memory, name->text, (void *)name);
-  if (first) {
-    checker_error(c, name->where, "there is already a step '%s'", name->text);
-    diagnostics_note(c->report, first->where, "the first is here");
-    return false;
-  }
-  const char *stem = pool_format(c->memory, "%s_step_%s", b->result->id.name, name->text);
-  LIST_PUSH(c->memory, b->details->steps,
-            c_names_identity(c, name->text, stem, name->where, written->keyword->doc));
-  return true;
-}
-
-static bool check_steps(builder *b) {
-  bool ok = true;
-  for (int i = 0; i < (int)b->body->steps.count; i++) {
-    const ast_step *step = &b->body->steps.items[i];
-    ok &= add_step(b, step);
-    ok &= use_members(b, i, step->reads, ROLE_READ);
-    ok &= use_scratch(b, i, step->calls);
-    ok &= use_members(b, i, step->writes, ROLE_WRITE);
-  }
-  return ok;
-}
-
-static bool settle_lives(builder *b) {
-  bool ok = true;
-  for (size_t i = 0; i < b->result->members.count; i++) {
-    const member *m = &b->result->members.items[i];
-    if (!b->usages[i].is_named)
-      ok = checker_error(b->c, m->where, "no step of arena '%s' names '%s', so it never lives",
-                         b->result->id.name, m->name);
-    if (b->usages[i].is_input) b->details->lives[i].first = 0;
-    if (b->usages[i].is_output || m->keep)
-      b->details->lives[i].last = (int)b->details->steps.count - 1;
-  }
-  return ok;
-}
-
-// Settles what the planner is given: each member's alignment, and their size side by side.
-static bool measure_members(builder *b) {
-  type *t = b->result;
-  b->details->member_align = t->align;
-  for (size_t i = 0; i < t->members.count; i++) {
-    member *m = &t->members.items[i];
-    if (m->align < b->details->member_align) m->align = b->details->member_align;
-    if (m->bytes && m->align > t->align) t->align = m->align;
-    b->details->total += shape_checked_round_up(m->bytes, b->details->member_align);
-    if (b->details->total >= SHAPE_BYTES_LIMIT)
-      return checker_error(b->c, t->id.where, "the members of '%s' come to 2^61 bytes or more",
+  for (const member *m = t->members.items; m < t->members.items + t->members.count; m++) {
+    if (m->is_over || m->room == 0) continue;
+    if (m->align > t->align) t->align = m->align;
+    *total += shape_checked_round_up(m->room, m->align);
+    if (*total >= SHAPE_BYTES_LIMIT)
+      return checker_error(c, t->id.where, "the members of '%s' come to 2^61 bytes or more",
                            t->id.name);
   }
+  *total = shape_checked_round_up(*total, t->align);
   return true;
 }
 
-static bool claim_names(builder *b) {
-  checker *c = b->c;
-  const type *t = b->result;
+// `word` stands between the names of the arena and the member: net_scratch_member_stem.
+static identity *member_identity(checker *c, const type *t, const member *m, const char *word) {
+  identity *id = POOL_NEW(c->memory, identity);
+  *id = c_names_identity(c, pool_format(c->memory, "%s.%s", t->id.name, m->name),
+                         pool_format(c->memory, "%s_%s_%s", t->id.name, word, m->name), m->where,
+                         NULL);
+  return id;
+}
+
+static bool claim_names(checker *c, type *t) {
   bool ok = c_names_claim_type(c, t);
   for (size_t i = 0; ok && i < t->members.count; i++) {
     member *m = &t->members.items[i];
-    identity *id = POOL_NEW(c->memory, identity);
-    *id = c_names_identity(c, pool_format(c->memory, "%s.%s", t->id.name, m->name),
-                           pool_format(c->memory, "%s_member_%s", t->id.name, m->name), m->where,
-                           NULL);
-    m->c_name = id->c_name;
-    ok = c_names_claim(c, id, OWNER_MEMBER);
+    if (m->is_scratch) continue;
+    const identity *function = member_identity(c, t, m, "member");
+    const identity *offset = member_identity(c, t, m, "offset");
+    m->c_name = function->c_name;
+    m->offset_macro = offset->macro;
+    ok = c_names_claim(c, function, OWNER_MEMBER) && c_names_claim(c, offset, OWNER_OFFSET);
   }
-  for (size_t i = 0; ok && i < b->details->steps.count; i++)
-    ok = c_names_claim(c, &b->details->steps.items[i], OWNER_STEP);
+  for (size_t i = 0; ok && i < t->arena->steps.count; i++)
+    ok = c_names_claim(c, &t->arena->steps.items[i], OWNER_STEP);
   return ok;
 }
 
-static bool read_attributes(builder *b, ast_calls calls) {
-  static const char *const names[] = {"align", "limit"};
+static bool read_attributes(checker *c, type *t, ast_calls calls) {
+  enum { ALIGN, LIMIT, SEALED };
+  static const char *const names[] = {"align", "limit", "sealed"};
   const ast_call *found[COUNT_OF(names)];
-  if (!calls_sort(b->c, calls, "an arena", names, COUNT_OF(names), found) ||
-      (found[0] && !call_alignment(b->c, found[0], &b->result->align)))
+  if (!calls_sort(c, calls, "an arena", names, COUNT_OF(names), found) ||
+      !call_has_no_arguments(c, found[SEALED]) ||
+      (found[ALIGN] && !call_alignment(c, found[ALIGN], &t->align)))
     return false;
-  if (!found[1]) return true;
-  b->details->limit_where = found[1]->where;
-  const ast_expression *value = call_only_argument(b->c, found[1], "limit(65536)");
-  return value && expression_at_least(b->c, value, 0, "a limit", &b->details->limit);
+  t->arena->is_sealed = found[SEALED] != NULL;
+  if (!found[LIMIT]) return true;
+  t->arena->limit_where = found[LIMIT]->where;
+  const ast_expression *value = call_only_argument(c, found[LIMIT], "limit(65536)");
+  return value && expression_at_least(c, value, 0, "a limit", &t->arena->limit);
+}
+
+static bool check_seal(checker *c, const type *t) {
+  const arena *details = t->arena;
+  for (size_t i = 0; details->is_sealed && i < details->steps.count; i++)
+    if (!details->calls[i])
+      return checker_error(c, details->steps.items[i].where,
+                           "arena '%s' is sealed, so each step must call a kernel or a conversion",
+                           t->id.name);
+  return true;
+}
+
+// Weights are of use only with the steps that they were made for. The header of a model from
+// another file knows nothing of this arena, so that model must stay as it is.
+static void tie_weights_to_steps(const type *t) {
+  const arena *details = t->arena;
+  bool has_calls = false;
+  for (size_t i = 0; i < details->steps.count; i++) has_calls |= details->calls[i] != NULL;
+  if (!has_calls || !details->weights || details->weights->id.where.file != t->id.where.file)
+    return;
+  type *weights = shape_drop_const(details->weights);
+  weights->fingerprint = fingerprint_with_steps(weights, t);
 }
 
 const type *check_arena(checker *c, identity id, const ast_declaration *written) {
-  size_t count = written->body->members.count;
-  if (count > LIMIT_ARENA_MEMBERS) {
+  if (written->body->members.count > LIMIT_ARENA_MEMBERS) {
     checker_error(c, id.where, "an arena has at most %d members", LIMIT_ARENA_MEMBERS);
     return NULL;
   }
-  builder b = {c, written->body, POOL_NEW(c->memory, type), POOL_NEW(c->memory, arena),
-               .usages = POOL_ARRAY(c->memory, usage, count)};
-  b.details->lives = POOL_ARRAY(c->memory, arena_life, count);
-  *b.result = (type){TYPE_ARENA, id, .align = 1, .arena = b.details};
-
-  b.details->limit = INT64_MAX;
-  bool ok = read_attributes(&b, written->calls);
-  if (!members_add(c, b.result, b.body, check_member) || !check_steps(&b) || !settle_lives(&b) ||
-      !ok || !claim_names(&b) || !measure_members(&b))
+  type *t = POOL_NEW(c->memory, type);
+  *t = (type){TYPE_ARENA, id, .align = 1, .arena = POOL_NEW(c->memory, arena)};
+  t->arena->limit = INT64_MAX;
+  bool ok = read_attributes(c, t, written->calls);
+  if (!members_add(c, t, written->body, check_member) || !check_steps(c, t, written->body) || !ok ||
+      !check_seal(c, t) || !claim_names(c, t) || !measure_members(c, t))
     return NULL;
-  LIST_PUSH(c->memory, c->current->result->arenas, b.result);
-  return b.result;
+  tie_weights_to_steps(t);
+  LIST_PUSH(c->memory, c->current->result->arenas, t);
+  return t;
 }

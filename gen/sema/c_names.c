@@ -3,6 +3,7 @@
 #include "sema/c_names.h"
 
 #include "sema/claims.h"
+#include "sema/kernel.h"
 #include "sema/reserved.h"
 #include "support/text.h"
 
@@ -132,8 +133,12 @@ static void check_field(checker *c, const char *name, location where) {
 
 void c_names_check_fields(checker *c) {
   for (size_t i = 0; i < c->all_declarations.count; i++) {
-    if (!declaration_owns_type(c->all_declarations.items[i])) continue;
-    const type *t = c->all_declarations.items[i]->type;
+    const declaration *d = c->all_declarations.items[i];
+    for (size_t j = 0; d->kernel && j < d->kernel->fields.count; j++)
+      check_field(c, d->kernel->fields.items[j].declared->c_name,
+                  d->kernel->fields.items[j].declared->where);
+    if (!declaration_owns_type(d)) continue;
+    const type *t = d->type;
     for (size_t j = 0; j < t->stored.count; j++)
       check_field(c, t->stored.items[j]->c_name, t->stored.items[j]->where);
     for (size_t j = 0; j < t->fields.count; j++)

@@ -53,6 +53,11 @@ const ast_expression *call_only_argument(checker *c, const ast_call *call, const
   return NULL;
 }
 
+bool call_has_no_arguments(checker *c, const ast_call *call) {
+  return !call || call->arguments.count == 0 ||
+         call_misused(c, call->where, pool_format(c->memory, "%s()", call->name->text));
+}
+
 const token *argument_name(checker *c, const ast_argument *argument, const char *usage) {
   const ast_expression *value = argument->value;
   if (!argument->label && value->kind == AST_PATH && value->path.count == 1)

@@ -11,6 +11,8 @@ bool calls_sort(checker *c, ast_calls calls, const char *owner, const char *cons
 // `usage` shows a right call in the error: "align(64)".
 bool call_misused(checker *c, location where, const char *usage);
 const ast_expression *call_only_argument(checker *c, const ast_call *call, const char *usage);
+// True also if `call` is NULL.
+bool call_has_no_arguments(checker *c, const ast_call *call);
 const token *argument_name(checker *c, const ast_argument *argument, const char *usage);
 bool call_alignment(checker *c, const ast_call *call, int64_t *align);
 // `seen` has a bit for each axis that the call named.

@@ -5,9 +5,12 @@
 // Each part has a header of its own, and uses only the parts on the lines below it:
 //
 //   file                           a file's declarations, in order
-//   arena
-//   model, view, convert           one kind of declaration each
-//   member, weight_source
+//   arena, sealed
+//   steps
+//   step_kernel, step_convert, lives
+//   step
+//   model, view, convert, kernel_check   one kind of declaration each
+//   member, weight_source, derived, operand
 //   tensor
 //   arrange
 //   calls, axes
@@ -36,8 +39,8 @@ typedef struct checker {
   program_options *options;
   diagnostics *report;
   unit *current;
-  const declaration *declaring; // in scope, but not yet complete
-  const type *unfinished;       // its members so far, if it has members
+  declaration *declaring; // in scope, but not yet complete
+  const type *unfinished; // its members so far, if it has members
   LIST(unit *) units;
   map units_by_file;
   map declarations; // by name; the chain of namesakes holds the rest
@@ -45,6 +48,7 @@ typedef struct checker {
   map claims; // on C names, by stem
   LIST(struct optional_claim *) optional_claims;
   map optional_names; // to the first optional claim on each
+  map bare_names;     // see sealed.h
   size_t token_budget, declaration_count;
 } checker;
 

@@ -8,8 +8,10 @@
 #include "sema/constant.h"
 #include "sema/convert.h"
 #include "sema/imports.h"
+#include "sema/kernel_check.h"
 #include "sema/model.h"
 #include "sema/scope.h"
+#include "sema/sealed.h"
 #include "sema/tensor.h"
 #include "sema/view.h"
 
@@ -53,12 +55,26 @@ static void report_syntax_errors(checker *c, const ast_declaration *broken) {
     c->current->lacks_import = true;
 }
 
+static const declaration *view_named(checker *c, ast_names path) {
+  const declaration *found = scope_find(c, path.items[0]);
+  return path.count == 1 && found->view ? found : NULL;
+}
+
+// A step that calls the conversion needs to know how each side is reached from a member.
+static bool note_views(checker *c, const ast_declaration *written, conversion *k) {
+  k->from_view = view_named(c, written->from);
+  k->to_view = view_named(c, written->to);
+  return true;
+}
+
 static bool check_named(checker *c, const ast_declaration *written, declaration *result) {
   result->kind = DECLARATION_TYPE;
   switch (written->kind) {
   case AST_CONST: return check_const(c, written, result);
   case AST_VIEW: return check_view(c, written, result);
-  case AST_CONVERT: return check_convert(c, written, result);
+  case AST_CONVERT:
+    return check_convert(c, written, result) && note_views(c, written, result->conversion);
+  case AST_KERNEL: return check_kernel(c, written, result);
   case AST_TENSOR: result->type = check_tensor(c, result->id, written->type); break;
   case AST_BLOB: result->type = check_blob(c, result->id, written->type); break;
   case AST_MODEL: result->type = check_model(c, result->id, written); break;
@@ -111,6 +127,7 @@ static const unit *check_file(checker *c, const source *file, location imported_
   unit *importer = c->current, *opened = imports_add_unit(c, file, imported_at);
   c->current = opened;
   check_declarations(c, file);
+  if (c->report->errors == 0) sealed_find_bare(c);
   c->current = importer;
   opened->is_open = false;
   return opened;
@@ -122,5 +139,6 @@ program *program_check(pool *memory, const source *file, program_options *option
   const unit *root = check_file(&c, file, (location){0});
   if (report->errors == 0) c_names_check_fields(&c);
   if (report->errors == 0) claims_settle(&c, root->result, file);
+  root->result->bare_names = c.bare_names;
   return report->errors ? NULL : root->result;
 }

@@ -4,6 +4,10 @@
 // fixed tensors can never change. It leaves out what `pack` ignores: the names of types and axes.
 #include "sema/fingerprint.h"
 
+#include "sema/kernel.h"
+
+#include <string.h>
+
 static const uint64_t FNV_BASIS = UINT64_C(0xcbf29ce484222325);
 
 static void mix_byte(uint64_t *hash, unsigned char byte) {
@@ -52,6 +56,44 @@ uint64_t fingerprint_type(const type *t) {
   return hash;
 }
 
+// A member counts by its place and layout, and a weight by its keys: names are no part of a graph.
+static void mix_argument(uint64_t *hash, const type *owner, const step_argument *argument) {
+  uint64_t real_bits;
+  memcpy(&real_bits, &argument->real, sizeof real_bits);
+  mix_string(hash, argument->name);
+  mix_number(hash, argument->kind);
+  mix_number(hash, argument->dtype);
+  mix_number(hash, argument->real == 0 ? argument->integer : 0);
+  mix_bits(hash, real_bits);
+  mix_number(hash, argument->start);
+  if (argument->views.count) mix_bits(hash, argument->taken_as->fingerprint);
+  for (size_t i = 0; argument->weight && i < argument->weight->members.count; i++)
+    mix_string(hash, argument->weight->members.items[i]->key);
+  if (argument->kind != ARGUMENT_MEMBER) return;
+  const member *m = &owner->members.items[argument->member];
+  mix_number(hash, (int64_t)m->family);
+  mix_bits(hash, m->type->fingerprint);
+}
+
+// Neither the plan nor scratch space changes what the steps compute.
+static void mix_steps(uint64_t *hash, const type *owner) {
+  for (size_t i = 0; i < owner->arena->steps.count; i++) {
+    const step_call *call = owner->arena->calls[i];
+    const kernel *k = call ? call->callee->kernel : NULL;
+    mix_string(hash, k ? k->operator_name : "");
+    for (size_t j = 0; call && j < call->arguments.count; j++)
+      if (!k || k->fields.items[j].role != FIELD_SCRATCH)
+        mix_argument(hash, owner, &call->arguments.items[j]);
+  }
+}
+
+uint64_t fingerprint_with_steps(const type *weights, const type *owner) {
+  uint64_t hash = FNV_BASIS;
+  mix_bits(&hash, weights->fingerprint);
+  mix_steps(&hash, owner);
+  return hash;
+}
+
 static void mix_formula(uint64_t *hash, formula f) {
   mix_number(hash, f.constant);
   for (int i = 0; i < f.product_count; i++) {
@@ -82,7 +124,7 @@ static void mix_type(uint64_t *hash, const type *t) {
   for (size_t i = 0; i < t->members.count; i++) {
     const member *m = &t->members.items[i];
     mix_string(hash, m->name);
-    mix_string(hash, m->type->id.c_name);
+    if (m->type) mix_string(hash, m->type->id.c_name); // a kernel's number has none
     if (m->open_count) mix_formula(hash, *m->open_count);
     if (m->open_offset) mix_formula(hash, *m->open_offset);
     if (m->is_inline) mix_type(hash, m->type);
@@ -91,6 +133,16 @@ static void mix_type(uint64_t *hash, const type *t) {
   }
   for (size_t i = 0; t->arena && i < t->arena->steps.count; i++)
     mix_string(hash, t->arena->steps.items[i].name);
+}
+
+static void mix_kernel(uint64_t *hash, const kernel *k) {
+  mix_type(hash, k->holder);
+  for (const kernel_field *f = k->fields.items; f < k->fields.items + k->fields.count; f++) {
+    mix_number(hash, f->role);
+    mix_number(hash, f->dtype);
+    mix_number(hash, f->repeats);
+    for (size_t i = 0; i < f->over.count; i++) mix_number(hash, (int64_t)f->over.items[i]);
+  }
 }
 
 uint64_t fingerprint_program(const program *file) {
@@ -105,6 +157,8 @@ uint64_t fingerprint_program(const program *file) {
     if (d->open) mix_formula(&hash, d->open->definition);
     if (d->view) mix_string(&hash, d->view->recipe);
     if (d->type) mix_type(&hash, d->type);
+    if (d->type && d->type->arena) mix_steps(&hash, d->type);
+    if (d->kernel) mix_kernel(&hash, d->kernel);
     if (d->conversion) mix_string(&hash, d->conversion->from->id.c_name);
     if (d->conversion) mix_string(&hash, d->conversion->to->id.c_name);
   }

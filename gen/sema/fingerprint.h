@@ -5,6 +5,8 @@
 #include "sema/program.h"
 
 uint64_t fingerprint_type(const type *t);
+// The fingerprint of `weights` once it also covers the steps of an arena that uses them.
+uint64_t fingerprint_with_steps(const type *weights, const type *owner);
 uint64_t fingerprint_program(const program *file);
 
 #endif

@@ -40,8 +40,15 @@ bool type_is_empty(const type *t) {
 }
 
 const char *type_kind_name(const type *t) {
-  static const char *const names[] = {"tensor", "view", "model", "blob", "arena"};
+  static const char *const names[] = {"tensor", "view", "model", "blob", "arena", "kernel"};
   return names[t->kind];
+}
+
+bool arena_hides_member(const type *t, size_t index) {
+  const member *m = &t->members.items[index];
+  const arena_life *life = &t->arena->lives[index];
+  if (m->is_scratch) return true;
+  return t->arena->is_sealed && !life->is_input && !life->is_result && !m->is_named_scratch;
 }
 
 int axes_find(const axis *axes, int rank, const char *name) {

@@ -64,10 +64,26 @@ typedef struct member {
   const char *raw;               // the format that the files must have, or NULL
 
   // In an arena.
-  bool keep;
+  const char *offset_macro;
+  int64_t room;         // the bytes that it takes in the plan, which alignment may round up
+  int64_t kernel_align; // the most that a step asks of it; 0 if none does
+  bool keep, is_state;
+  const struct weight_reference *initial; // of state; NULL for zeros
+  bool is_over;                           // it is another name for the bytes of
+  size_t under;                           // the member with this index
+  size_t family;   // the index of the member that owns its bytes: itself, unless it is over another
+  bool is_scratch; // the arena made it for a kernel, and the header has no names for it
+  bool is_named_scratch; // a step names it in `scratch(...)`
 } member;
 
-typedef enum { TYPE_TENSOR, TYPE_VIEW, TYPE_MODEL, TYPE_BLOB, TYPE_ARENA } type_kind;
+typedef enum {
+  TYPE_TENSOR,
+  TYPE_VIEW,
+  TYPE_MODEL,
+  TYPE_BLOB,
+  TYPE_ARENA,
+  TYPE_KERNEL // only holds a kernel's fields: see sema/kernel.h
+} type_kind;
 
 typedef struct type {
   type_kind kind;
@@ -102,16 +118,36 @@ typedef struct type {
 
 typedef struct arena_life {
   int first, last; // steps, both included
+  bool is_input;   // it has a value before the first step
+  bool is_result;  // its value is needed after the last
+
+  // The plan may let a member be born in the bytes of one that dies in the same step.
+  const member *replaces; // or NULL
+  bool is_replaced;
 } arena_life;
+
+// A step's kernel may write `output` over `input`. Both are indices of members that own their
+// bytes.
+typedef struct arena_permit {
+  int step;
+  size_t output, input;
+} arena_permit;
 
 // What an arena has beyond its members.
 typedef struct arena {
   LIST(identity) steps; // `macro` is the step's number
   arena_life *lives;    // by member
-  int64_t member_align; // as declared: each member takes a multiple of it
   int64_t total;        // what the members would take side by side
   int64_t limit;        // INT64_MAX if there is none
   location limit_where;
+  bool has_state;
+
+  const struct step_call **calls; // by step; NULL for one that calls nothing
+  bool can_run;                   // it has steps, and they all call something
+  bool is_sealed;
+  const type *weights;    // the model that its steps and its state name, or NULL,
+  location weights_where; // and where they first do
+  LIST(arena_permit) permits;
 
   // The planner sets these, the members' offsets, and the arena's bytes and fingerprint.
   int64_t lower_bound; // what the members take in the fullest step
@@ -152,7 +188,8 @@ typedef struct view {
 
 typedef struct conversion {
   const type *from, *to;
-  int from_axis[SHAPE_MAX_RANK]; // by axis of `to`
+  int from_axis[SHAPE_MAX_RANK];                 // by axis of `to`
+  const struct declaration *from_view, *to_view; // if a side is named by a view, even a typed one
 } conversion;
 
 typedef enum {
@@ -160,6 +197,7 @@ typedef enum {
   DECLARATION_TYPE, // a tensor, model, blob or arena
   DECLARATION_VIEW,
   DECLARATION_CONVERT,
+  DECLARATION_KERNEL,
   DECLARATION_BROKEN // never in a program: it keeps one error from causing others
 } declaration_kind;
 
@@ -172,6 +210,7 @@ typedef struct declaration {
   const type *type;          // for a typed view, the existing type
   const view *view;
   conversion *conversion;
+  struct kernel *kernel;
   struct declaration *namesake; // one of the same name in another file
 } declaration;
 
@@ -213,6 +252,7 @@ typedef struct program {
   // Only for the file that was asked for, and not for its imports.
   map withheld_names; // optional names that its header leaves out
   LIST(displaced_name) displaced_names;
+  map bare_names; // the C names of types and views that only sealed arenas use
 } program;
 
 // -D NAME=VALUE
@@ -245,6 +285,9 @@ bool type_is_handle(const type *t); // something in it is given at run time
 bool type_is_flipped(const type *t);
 bool type_is_empty(const type *t); // whatever its `?` are
 const char *type_kind_name(const type *t);
+
+// Whether only `_run` touches this member of an arena, so that it has no function.
+bool arena_hides_member(const type *t, size_t index);
 
 // -1 if it has none of that name.
 int axes_find(const axis *axes, int rank, const char *name);

@@ -68,6 +68,16 @@ const declaration *scope_find(checker *c, const token *name) {
   return NULL;
 }
 
+bool scope_declares(const checker *c, const char *name) {
+  return next_visible(c, map_get(&c->declarations, name)) != NULL;
+}
+
+const declaration *scope_owner(const checker *c, const type *t) {
+  const declaration *d = map_get(&c->declarations, t->id.name);
+  while (d && d->type != t) d = d->namesake;
+  return d;
+}
+
 const member *scope_member(checker *c, const type *owner, const token *name) {
   const member *found = map_get(&owner->member_names, name->text);
   if (found || diagnostics_are_full(c->report)) return found;
@@ -127,7 +137,12 @@ const type *scope_type(checker *c, ast_names path) {
     const member *inner = scope_member(c, found, path.items[i]);
     found = inner ? inner->type : NULL;
   }
-  return found;
+  if (!found || !map_get(&c->bare_names, found->id.c_name)) return found;
+  checker_error(c, ast_names_location(path),
+                "only a sealed arena uses '%s' in its own file, so it has no functions to use here",
+                found->id.name);
+  diagnostics_note(c->report, found->id.where, "it is declared here");
+  return NULL;
 }
 
 const type *scope_tensor(checker *c, ast_names path) {

@@ -6,6 +6,9 @@
 
 bool scope_add(checker *c, declaration *added);
 const declaration *scope_find(checker *c, const token *name);
+// These two report nothing.
+bool scope_declares(const checker *c, const char *name);
+const declaration *scope_owner(const checker *c, const type *t); // NULL for a member's inline type
 // The type that a path names: a declaration, then members.
 const type *scope_type(checker *c, ast_names path);
 const type *scope_tensor(checker *c, ast_names path); // or a view

@@ -30,12 +30,29 @@ TEMPLATE(write_steps(emitter *e, const arena *plan), <<<
 @end
 >>>)
 
+TEMPLATE(write_offsets(emitter *e, const type *t), <<<
+@if t->members.count
+
+@end
+@for const member *m = t->members.items; m < t->members.items + t->members.count; m++
+@if !m->is_scratch && program_grants(e->file, m->offset_macro)
+#define ${m->offset_macro} ${m->offset}
+@end
+@end
+>>>)
+
 TEMPLATE(write_member(emitter *e, const type *t, const member *m, const char *summary), <<<
 
 @do emit_comment(e, NO_INDENT, summary, m->doc)
 SHAPE_INLINE ${m->type->id.c_name} *${m->c_name}(${t->id.c_name} *arena) {
   return (${m->type->id.c_name} *)shape_arena_at(arena, ${m->offset});
 }
+@if emit_is_granted(e, m->c_name, TWINS[1].suffix)
+
+SHAPE_INLINE const ${m->type->id.c_name} *${m->c_name}_const(const ${t->id.c_name} *arena) {
+  return (const ${m->type->id.c_name} *)shape_arena_at(shape_drop_const(arena), ${m->offset});
+}
+@end
 >>>)
 
 TEMPLATE(write_enter_and_leave(emitter *e, const type *t), <<<
@@ -47,7 +64,7 @@ SHAPE_INLINE void ${t->id.c_name}_enter(${t->id.c_name} *arena, int step) {
   static const shape_arena_life lives[] = {
 @for size_t i = 0; i < t->members.count; i++
 @do const member *m = &t->members.items[i]
-    {${m->offset}, ${m->bytes}, ${t->arena->lives[i].first}, ${t->arena->lives[i].last}}, /* ${m->name} */
+    {${m->offset}, ${touchable_bytes(m)}, ${t->arena->lives[i].first}, ${t->arena->lives[i].last}}, /* ${m->name} */
 @end
   };
   shape_arena_poison(arena, ${t->id.macro}_BYTES, lives, ${(int64_t)t->members.count}, step);

@@ -29,6 +29,16 @@ TEMPLATE(write_open(emitter *e, const type *t, const char *call), <<<
   return status;
 >>>)
 
+TEMPLATE(write_parts_function(emitter *e, const type *t, const char *name), <<<
+/* Private: the bytes that are not padding. */
+SHAPE_FUNCTION void shape_parts_of_${name}(shape_saver *saver, size_t at) {
+@if type_is_empty(t)
+  (void)saver, (void)at;
+@end
+@do write_parts(e, t)
+}
+>>>)
+
 TEMPLATE(write_functions(emitter *e, const type *t, const char *name), <<<
 
 /* Defined by the C source from `shapec pack`. Source packed for another layout does not link. */
@@ -45,13 +55,7 @@ SHAPE_FUNCTION shape_status ${name}_map(const ${name} **model, shape_file *file,
 @do write_open(e, t, MAP_CALL)
 }
 
-/* Private: the bytes that are not padding. */
-SHAPE_FUNCTION void shape_parts_of_${name}(shape_saver *saver, size_t at) {
-@if type_is_empty(t)
-  (void)saver, (void)at;
-@end
-@do write_parts(e, t)
-}
+@do write_parts_function(e, t, name)
 
 SHAPE_FUNCTION shape_status ${name}_save(const ${name} *model, const char *path) {
 @do write_type(e, t)

@@ -13,18 +13,22 @@ TEMPLATE(write_field(emitter *e, const type *t, size_t i), <<<
 @end
 >>>)
 
-TEMPLATE(write_struct(emitter *e, const type *t), <<<
-@do emit_size_macros(e, t)
-
-@if type_is_empty(t)
-typedef struct ${t->id.c_name} ${t->id.c_name};
-@else
+TEMPLATE(write_fields(emitter *e, const type *t), <<<
 @do emit_addressable(e, t)
 typedef struct SHAPE_MAY_ALIAS ${t->id.c_name} {
 @for size_t i = 0; i < t->stored.count; i++
 @do write_field(e, t, i)
 @end
 } ${t->id.c_name};
+>>>)
+
+TEMPLATE(write_struct(emitter *e, const type *t), <<<
+@do emit_size_macros(e, t)
+
+@if type_is_empty(t)
+typedef struct ${t->id.c_name} ${t->id.c_name};
+@else
+@do write_fields(e, t)
 @do emit_size_assertion(e, t)
 @for size_t i = 0; i < t->stored.count; i++
 SHAPE_ASSERT_OFFSET(${t->id.c_name}, ${t->stored.items[i]->c_name}, ${t->stored.items[i]->offset});

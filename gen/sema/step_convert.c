@@ -1,0 +1,117 @@
+// Each side of the conversion is an operand, or a view of one. A view in a step has no run-time
+// argument and a source of fixed size, so it comes down to a constant start in the operand.
+#include "sema/step_convert.h"
+
+#include "sema/operand.h"
+#include "sema/scope.h"
+
+#include <shape/detail/algebra.h>
+#include <shape/detail/traits.h>
+#include <string.h>
+
+enum { DST, SRC, SIDES };
+
+static bool has_runtime_part(const view *v) {
+  return type_is_handle(v->source) || v->arguments.count > 0 || v->takes_sizes;
+}
+
+// Follows `first`, which may be NULL, through its sources. Returns the type that the operand must
+// have, or NULL after an error.
+static const type *follow_views(const step_draft *step, const declaration *first,
+                                step_argument *argument) {
+  const type *reached = argument->taken_as;
+  for (const declaration *d = first; d;) {
+    if (has_runtime_part(d->view)) {
+      const char *problem =
+          pool_format(step->c->memory, "the view '%s' needs values at run time", d->id.name);
+      step_refuse_operand(step, argument, problem, d->id.where);
+      return NULL;
+    }
+    LIST_PUSH(step->c->memory, argument->views, d);
+    reached = d->view->source;
+    if (!type_is_empty(d->type))
+      argument->start += shape_offset_bytes(d->view->offset.constant, reached->dtype);
+    d = reached->kind == TYPE_VIEW ? scope_owner(step->c, reached) : NULL;
+  }
+  return reached;
+}
+
+// A typed view of a fixed tensor gives each `?` of its type a constant.
+static void take_bindings(const view *v, const type *handle, int64_t *values) {
+  for (size_t i = 0; i < handle->fields.count; i++)
+    for (size_t j = 0; j < v->bindings.count; j++)
+      if (strcmp(v->bindings.items[j].field, handle->fields.items[i].name) == 0)
+        values[i] = v->bindings.items[j].value.constant;
+}
+
+static bool check_side(const step_draft *step, const declaration *side_view,
+                       step_argument *argument) {
+  pool *memory = step->c->memory;
+  const type *wanted = follow_views(step, side_view, argument);
+  if (!wanted) return false;
+  const type *given = step_operand_type(step, argument);
+  if (!type_has_axes(given))
+    return step_refuse_operand(step, argument, "it is not a tensor", wanted->id.where);
+  if (wanted->is_open || argument->taken_as->is_open)
+    return step_refuse_operand(step, argument, "that side depends on an open constant",
+                               wanted->id.where);
+  argument->dtype = given->dtype;
+  int64_t *values = POOL_ARRAY(memory, int64_t, argument->taken_as->fields.count);
+  argument->handle_values = values;
+  operand tensor = operand_of_type(given);
+  const char *problem = operand_problem(memory, wanted, &tensor, side_view ? NULL : values);
+  if (problem) return step_refuse_operand(step, argument, problem, wanted->id.where);
+  if (side_view) take_bindings(side_view->view, argument->taken_as, values);
+  return step_align_operand(step, argument, wanted);
+}
+
+static bool take_sides(const step_draft *step, const ast_expression *source_weight) {
+  const conversion *k = step->call->callee->conversion;
+  step_argument *sides = step->call->arguments.items;
+  sides[DST] =
+      (step_argument){.name = "dst", .taken_as = k->to, .dtype = k->to->dtype, .is_written = true};
+  sides[SRC] = (step_argument){.name = "src", .taken_as = k->from, .dtype = k->from->dtype};
+  if (step->writes.count != 1 || step->reads.count != (source_weight ? 0 : 1))
+    return checker_error(step->c, step->written_call->name->where,
+                         "a conversion writes one member, and reads one or else a weight given as "
+                         "'src'");
+  bool has_source = source_weight ? step_read_weight(step, source_weight, &sides[SRC])
+                                  : step_take_member(step, step->reads.items[0], &sides[SRC]);
+  return has_source && step_take_member(step, step->writes.items[0], &sides[DST]) &&
+         check_side(step, k->from_view, &sides[SRC]) && check_side(step, k->to_view, &sides[DST]);
+}
+
+typedef struct byte_range {
+  int64_t begin, end;
+} byte_range;
+
+// The bytes of its operand that a side may touch.
+static byte_range range_of(const step_draft *step, const step_argument *side) {
+  const type *t = side->taken_as;
+  if (type_is_handle(t)) return (byte_range){0, step_operand_type(step, side)->bytes};
+  int64_t begin = side->start + shape_offset_bytes(shape_layout_lowest(&t->layout), t->dtype);
+  return (byte_range){begin,
+                      begin + shape_span_bytes(shape_layout_padded_span(&t->layout), t->dtype, 1)};
+}
+
+static bool check_sides_apart(const step_draft *step) {
+  const step_argument *dst = &step->call->arguments.items[DST];
+  const step_argument *src = &step->call->arguments.items[SRC];
+  const member *members = step->owner->members.items;
+  if (src->kind != ARGUMENT_MEMBER || members[src->member].family != members[dst->member].family)
+    return true;
+  byte_range written = range_of(step, dst), read = range_of(step, src);
+  return written.end <= read.begin || read.end <= written.begin ||
+         checker_error(step->c, dst->where,
+                       "'%s' would share bytes with '%s', but a conversion cannot work in place",
+                       members[dst->member].name, members[src->member].name);
+}
+
+bool step_call_conversion(step_draft *step) {
+  const char *names[] = {"src"};
+  const ast_expression *values[COUNT_OF(names)];
+  step->call->arguments.items = POOL_ARRAY(step->c->memory, step_argument, SIDES);
+  step->call->arguments.count = SIDES;
+  return step_sort_arguments(step, names, COUNT_OF(names), values) && take_sides(step, values[0]) &&
+         check_sides_apart(step);
+}
