@@ -10,12 +10,12 @@ set(CPACK_PACKAGE_CONTACT "The shapec authors" CACHE STRING "The maintainer that
 set(CPACK_PACKAGE_DESCRIPTION
 "shapec turns the tensor layouts declared in a .shape file into a C header with
 constant strides and typed accessors. This package has the compiler, its
-runtime library, and files for CMake and pkg-config.")
+libraries, and files for CMake and pkg-config.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake (>= 3.21)")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake (>= 3.21), libjansson-dev")
 
 set(CPACK_SOURCE_GENERATOR TGZ)
 set(CPACK_SOURCE_PACKAGE_FILE_NAME shapec-${PROJECT_VERSION})

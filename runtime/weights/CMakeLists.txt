@@ -29,9 +29,8 @@ find_library(SHAPEC_JANSSON_LIBRARY jansson)
 if(SHAPEC_JANSSON_DIR AND SHAPEC_JANSSON_LIBRARY)
   target_sources(shapec_weights_library PRIVATE index.c json.c safetensors.c)
   target_include_directories(shapec_weights_library SYSTEM PRIVATE ${SHAPEC_JANSSON_DIR})
-  target_link_libraries(shapec_weights_library PRIVATE
-    $<BUILD_INTERFACE:${SHAPEC_JANSSON_LIBRARY}> $<INSTALL_INTERFACE:jansson>)
-  set_target_properties(shapec_weights_library PROPERTIES SHAPEC_NEEDS -ljansson)
+  # An installed package looks for jansson again, where it is used.
+  target_link_libraries(shapec_weights_library PRIVATE $<BUILD_INTERFACE:${SHAPEC_JANSSON_LIBRARY}>)
 else()
   target_sources(shapec_weights_library PRIVATE without_json.c)
 endif()
