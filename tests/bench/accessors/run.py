@@ -9,6 +9,7 @@ import argparse
 import ctypes
 import json
 import os
+import re
 import resource
 import subprocess
 import sys
@@ -36,10 +37,13 @@ class Contender(NamedTuple):
 
 
 RUN_TIME = ("-DRUN_TIME_EXTENTS=1",)
+FIXED_BY_D = ("-DFIXED_BY_D", "-DBY_VALUE")
 CONTENDERS = {
     "by hand": Contender("plain.c"),
     "shapec": Contender("accessors.c"),
     "shapec, checks on": Contender("accessors.c", ("-DSHAPE_CHECKS=1",)),
+    "shapec, -D with restrict": Contender("accessors.c", (*FIXED_BY_D, "-DRESTRICT_DATA")),
+    "shapec, -D by value": Contender("accessors.c", FIXED_BY_D),
     "mdspan": Contender("mdspan.cpp"),
     "mdspan inside restrict": Contender("mdspan.cpp", table="restrict_kernels"),
     "Eigen": Contender("eigen.cpp"),
@@ -50,6 +54,7 @@ CONTENDERS = {
     "mdspan, dynamic extents": Contender("mdspan.cpp", RUN_TIME),
 }
 TARGETS = [("shapec", "by hand", 1.03), ("shapec, checks on", "by hand", 1.10),
+           ("shapec, -D with restrict", "shapec", 1.10),
            ("shapec, ? by value", "mdspan, dynamic extents", 1.05),
            ("shapec, ? by pointer", "mdspan, dynamic extents", 1.05)]
 
@@ -65,6 +70,11 @@ def generate(shapec: Path, defines: list[str]) -> dict[str, list[int]]:
     """Writes the headers, and returns the extents of each fixed tensor."""
     sizes = [word for define in defines for word in ("-D", define)]
     run(shapec, HERE / "fixed.shape", "-o", "fixed.shape.h", *sizes)
+    text = (HERE / "fixed.shape").read_text(encoding="utf-8")
+    constant = re.compile(r"const (\w+) = (\d+);")
+    Path("open.shape").write_text(constant.sub(r"const \1 = ?;", text), encoding="utf-8")
+    usual = [f"-D{name}={value}" for name, value in constant.findall(text)]
+    run(shapec, "open.shape", "-o", "open.shape.h", *usual, *sizes)
     for name in ("dynamic.shape", "twin.shape"):
         run(shapec, HERE / name, "-o", f"{name}.h")
     described = json.loads(run(shapec, "describe", HERE / "fixed.shape", "--json", *sizes))
@@ -86,7 +96,8 @@ def load(compiler: list[str], options: argparse.Namespace) -> dict[str, list[Any
     """Each contender's table of kernels, once for each shift."""
     # gcc 12 has no <mdspan>, and cannot read libc++'s.
     contenders = {name: c for name, c in CONTENDERS.items()
-                  if compiler[0] == CLANG or c.source != "mdspan.cpp"}
+                  if (compiler[0] == CLANG or c.source != "mdspan.cpp")
+                  and (name == "by hand" or re.search(options.only, name))}
     with ThreadPoolExecutor(os.cpu_count()) as workers:
         builds = {(source, flags): workers.submit(build, [*compiler, *flags], source, options)
                   for source, flags in {(c.source, c.flags) for c in contenders.values()}}
@@ -125,6 +136,8 @@ def print_times(title: str, times: Times) -> None:
 
 def print_targets(results: dict[str, Times]) -> None:
     for name, peer, limit in TARGETS:
+        if not any(name in times for times in results.values()):
+            continue
         print(f"\n{name} / {peer}: at most {limit:.2f}")
         for title, times in results.items():
             if peer in times:
@@ -169,7 +182,8 @@ def benchmark(options: argparse.Namespace) -> None:
             results[title] = measure(load([compiler, *flags], options), problems)
             print_times(title, results[title])
     print_targets(results)
-    print_compile_times()
+    if not options.only:
+        print_compile_times()
 
 
 def main() -> None:
@@ -179,6 +193,8 @@ def main() -> None:
         parser.add_argument(name, type=lambda path: Path(path).resolve(), help=meaning)
     parser.add_argument("-D", dest="defines", action="append", default=[], metavar="NAME=VALUE",
                         help="replaces a size of fixed.shape")
+    parser.add_argument("--only", default="", metavar="PATTERN",
+                        help="times only the contenders whose names match")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
