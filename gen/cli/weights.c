@@ -39,6 +39,10 @@ static const type *find_model(const program *file, const char *name) {
                       near ? "; did you mean '" : "", near ? near : "", near ? "'?" : "");
   } else if (!is_model(d)) {
     diagnostics_error(&report, d->id.where, "'%s' is not a model", name);
+  } else if (type_is_handle(d->type)) {
+    diagnostics_error(&report, d->id.where,
+                      "'%s' is open, and so has no image; bind it to the weight files at run time",
+                      name);
   } else if (d->type->leaf_count > LIMIT_LEAVES) {
     diagnostics_error(&report, d->id.where, "'%s' has more than the limit of %d tensors", name,
                       LIMIT_LEAVES);

@@ -32,12 +32,31 @@ static void describe_layout(emitter *e, const type *t) {
   table_write(e, &rows);
 }
 
+static bool has_keys_of_its_own(const type *t) {
+  for (size_t i = 0; i < t->members.count; i++)
+    if (strcmp(t->members.items[i].key, t->members.items[i].name) != 0) return true;
+  return false;
+}
+
+static void describe_open_model(emitter *e, const type *t) {
+  text_format(e->out, "%s %s\n  open: %s\n", type_kind_name(t), t->id.name,
+              type_can_be_placed(t) ? "laid out at run time" : "bound to weight files");
+  bool has_keys = has_keys_of_its_own(t);
+  table rows = {.align = "lll"};
+  TABLE_ROW(e, &rows, "member", "type", has_keys ? "key" : "");
+  for (const member *m = t->members.items; m < t->members.items + t->members.count; m++) {
+    const char *brackets = emit_brackets(e, m);
+    if (m->open_count) brackets = pool_format(e->memory, "[%s]", amount(e, *m->open_count));
+    TABLE_ROW(e, &rows, pool_format(e->memory, "%s%s", m->name, brackets),
+              emit_signature(e, m->type), has_keys ? m->key : "");
+  }
+  table_write(e, &rows);
+}
+
 static void describe_model(emitter *e, const type *t) {
   text_format(e->out, "%s %s\n  bytes %s, align %s\n", type_kind_name(t), t->id.name,
               table_number(e, t->bytes), table_number(e, t->align));
-  bool has_keys = false;
-  for (size_t i = 0; i < t->members.count; i++)
-    has_keys |= strcmp(t->members.items[i].key, t->members.items[i].name) != 0;
+  bool has_keys = has_keys_of_its_own(t);
   table rows = {.align = "rrlll"};
   TABLE_ROW(e, &rows, "offset", "bytes", "member", "type", has_keys ? "key" : "");
   for (size_t i = 0; i < t->members.count; i++) {
@@ -74,6 +93,8 @@ static void describe_declaration(emitter *e, const declaration *d) {
     describe_layout(e, d->type);
   } else if (d->type->kind == TYPE_ARENA) {
     describe_arena(e, d->type);
+  } else if (type_is_handle(d->type)) {
+    describe_open_model(e, d->type);
   } else {
     describe_model(e, d->type);
   }

@@ -89,17 +89,25 @@ static json_t *json_for_tensor(const declaration *d) {
   return tensor;
 }
 
+// Where the leaves of a model are being written.
+typedef struct {
+  emitter *e;
+  bool has_offsets; // false for an open model
+} leaf_list;
+
 static bool write_leaf(const leaf *found, void *context) {
+  const leaf_list *list = context;
   const type *t = found->tensor;
   json_t *shape = json_array();
-  for (int i = 0; i < t->layout.rank; i++) append(shape, json_integer(t->layout.extent[i]));
-  json_t *item = json_pack("{ss ss ss so sI sI}", "path", found->path, "key", found->key, "dtype",
-                           shape_dtype_name(t->dtype), "shape", shape, "offset",
-                           (json_int_t)found->offset, "bytes", (json_int_t)t->bytes);
+  for (const axis *a = t->axes; a < t->axes + t->layout.rank; a++)
+    append(shape, number_if(formula_is_constant(a->extent), a->extent.constant));
+  json_t *item = json_pack("{ss ss sn so so so}", "path", found->path, "key", found->key, "dtype",
+                           "shape", shape, "offset", number_if(list->has_offsets, found->offset),
+                           "bytes", number_if(!type_is_handle(t), t->bytes));
   set_layout(item, t);
-  start_item(context, "   ");
-  write_value(context, item);
-  return !emit_is_full(context);
+  start_item(list->e, "   ");
+  write_value(list->e, item);
+  return !emit_is_full(list->e);
 }
 
 static json_t *json_for_member(const type *t, size_t index) {
@@ -163,11 +171,11 @@ static void write_kernels(emitter *e, const program *file) {
 }
 
 static void write_model(emitter *e, const type *t) {
-  write_value(e, json_pack("{ss sI sI}", "name", t->id.name, "bytes", (json_int_t)t->bytes, "align",
-                           (json_int_t)t->align));
+  write_value(e, json_pack("{ss so sI}", "name", t->id.name, "bytes",
+                           number_if(!type_is_handle(t), t->bytes), "align", (json_int_t)t->align));
   e->out->length--; // the object goes on
   PUT(", \"leaves\": [");
-  leaves_walk(t, write_leaf, e);
+  leaves_walk(t, write_leaf, &(leaf_list){e, !type_is_handle(t)});
   PUT("]}");
 }
 

@@ -22,6 +22,7 @@ static void draw_declarations(canvas *page, const program *file) {
   for (size_t i = 0; i < file->declarations.count && !emit_is_full(&page->e); i++) {
     const declaration *d = file->declarations.items[i];
     if (d->kind != DECLARATION_TYPE || type_has_axes(d->type)) continue;
+    if (type_is_handle(d->type)) continue; // it has no offsets to draw
     (d->type->kind == TYPE_ARENA ? svg_draw_arena : svg_draw_model)(page, d->type);
     page->y += SVG_MARGIN;
     pool_free(page->e.memory);

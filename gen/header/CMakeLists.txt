@@ -1,6 +1,7 @@
 add_library(shapec_header STATIC
   arena.c
   bare.c
+  bind.c
   blob.c
   convert.c
   handle.c
@@ -8,6 +9,8 @@ add_library(shapec_header STATIC
   image.c
   kernel.c
   model.c
+  open_blob.c
+  open_model.c
   packed.c
   reflow.c
   run.c
@@ -23,6 +26,7 @@ if(run_generators)
   set(templates
     arena
     bare
+    bind
     blob
     convert
     handle
@@ -30,6 +34,8 @@ if(run_generators)
     image
     kernel
     model
+    open_blob
+    open_model
     packed
     run
     tensor

@@ -1,5 +1,5 @@
 // The struct of a model or a blob.
-#include "emit/emitter.h"
+#include "header/open_model.h"
 
 // The bytes before a stored member that its alignment alone would not skip.
 static int64_t gap_before(const type *t, size_t i) {
@@ -15,6 +15,12 @@ void emit_model_struct(emitter *e, const type *t) {
 }
 
 void emit_model(emitter *e, const type *t) {
+  if (type_is_handle(t)) {
+    PUT("\n");
+    emit_open_includes(e, e->file);
+    emit_open_model(e, t);
+    return;
+  }
   emit_inline_types(e, t);
   const char *contents =
       t->kind == TYPE_BLOB

@@ -31,6 +31,7 @@ add_library(shapec_sema STATIC
   lives.c
   member.c
   model.c
+  open_model.c
   operand.c
   packed.c
   program.c

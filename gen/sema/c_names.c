@@ -82,12 +82,18 @@ bool c_names_claim(checker *c, const identity *id, unsigned owners) {
   return claim_rows(c, id, owners, NULL, 0);
 }
 
+static unsigned owners_of_blob(const type *t) {
+  unsigned owners = OWNER_BLOB;
+  if (type_has_axes(t->members.items[0].type)) owners |= OWNER_TENSOR_BLOB;
+  if (type_is_handle(t)) owners |= OWNER_OPEN_BLOB;
+  return owners;
+}
+
 static unsigned owners_of(const type *t) {
   switch (t->kind) {
-  case TYPE_MODEL: return OWNER_MODEL;
+  case TYPE_MODEL: return type_is_handle(t) ? OWNER_OPEN_MODEL : OWNER_MODEL;
   case TYPE_ARENA: return OWNER_ARENA;
-  case TYPE_BLOB:
-    return type_has_axes(t->members.items[0].type) ? OWNER_BLOB | OWNER_TENSOR_BLOB : OWNER_BLOB;
+  case TYPE_BLOB: return owners_of_blob(t);
   default: return type_is_handle(t) ? OWNER_HANDLE : OWNER_FIXED;
   }
 }
@@ -134,6 +140,7 @@ static void check_field(checker *c, const char *name, location where) {
 void c_names_check_fields(checker *c) {
   for (size_t i = 0; i < c->all_declarations.count; i++) {
     const declaration *d = c->all_declarations.items[i];
+    if (d->open && d->open->field) check_field(c, d->open->field, d->id.where);
     for (size_t j = 0; d->kernel && j < d->kernel->fields.count; j++)
       check_field(c, d->kernel->fields.items[j].declared->c_name,
                   d->kernel->fields.items[j].declared->where);

@@ -8,19 +8,31 @@ typedef struct {
   void *context;
 } walk;
 
+// An array with an open count is visited once, for all its elements.
+static void add_index(text *out, const leaf_link *link) {
+  if (link->declared->open_count)
+    text_add(out, "?");
+  else
+    text_add_number(out, link->index);
+}
+
 // An empty key adds no part, so a nested model can be left out of its members' keys.
 static void add_key(text *key, const char *part, const leaf_link *link) {
   if (*part) text_separate(key, ".");
   text_add(key, part);
   if (!link->declared->is_array) return;
   text_separate(key, ".");
-  text_add_number(key, link->index);
+  add_index(key, link);
 }
 
 static void enter(walk *w, const leaf_link *link) {
   text_separate(&w->path, ".");
   text_add(&w->path, link->declared->name);
-  if (link->declared->is_array) text_format(&w->path, "[%lld]", (long long)link->index);
+  if (link->declared->is_array) {
+    text_add(&w->path, "[");
+    add_index(&w->path, link);
+    text_add(&w->path, "]");
+  }
   add_key(&w->key, link->declared->key, link);
 }
 

@@ -8,16 +8,23 @@
 
 #include <shape/detail/algebra.h>
 
+static bool has_unknown_size(const type *t) {
+  for (size_t i = 0; i < t->fields.count; i++)
+    if (!t->fields.items[i].size) return true;
+  return false;
+}
+
 // Why a type cannot take room in another, or NULL.
-static const char *storage_problem(const type *t) {
+static const char *storage_problem(const type *t, const type *owner) {
   if (t->kind == TYPE_VIEW) return "it is a view, which has no storage";
   if (t->kind == TYPE_ARENA) return "it is an arena";
-  if (type_is_handle(t)) return "it has a '?', so its size is not fixed";
+  if (has_unknown_size(t)) return "it has a '?', so its size is not fixed";
+  if (owner->kind == TYPE_ARENA && type_is_handle(t)) return "it is open, so its size is not fixed";
   return NULL;
 }
 
 static bool is_storable(checker *c, const type *t, const type *owner, location where) {
-  const char *problem = storage_problem(t);
+  const char *problem = storage_problem(t, owner);
   if (!problem)
     return t->depth < LIMIT_MODEL_DEPTH ||
            checker_error(c, where, "models nest at most %d deep", LIMIT_MODEL_DEPTH);
@@ -47,16 +54,36 @@ bool member_choose_type(checker *c, member *m, const type *owner, identity id,
   if (!m->type || !is_storable(c, m->type, owner, m->where)) return false;
   const ast_call *align = is_model ? attributes[ATTRIBUTE_ALIGN] : NULL;
   if (align && !call_alignment(c, align, &m->align)) return false;
+  m->own_align = align ? m->align : 1;
   if (m->align < m->type->align) m->align = m->type->align;
   return true;
+}
+
+bool member_read_size(checker *c, const ast_expression *written, const char *what, int64_t *number,
+                      const formula **open) {
+  formula size;
+  if (!expression_size(c, written, 0, what, &size)) return false;
+  if (formula_is_constant(size)) {
+    *number = size.constant;
+    return true;
+  }
+  formula *kept = POOL_NEW(c->memory, formula);
+  *kept = size;
+  *open = kept;
+  return true;
+}
+
+static bool read_count(checker *c, const type *owner, member *m, const ast_expression *written) {
+  if (!member_read_size(c, written, "a count", &m->count, &m->open_count)) return false;
+  return !m->open_count || owner->kind == TYPE_MODEL ||
+         checker_error(c, written->where, "only an array in a model can have an open count");
 }
 
 bool member_check_storage(checker *c, const type *owner, member *m, const ast_member *written,
                           const ast_call *const *attributes) {
   identity id = member_type_identity(c, owner, m);
   if (!member_choose_type(c, m, owner, id, written->type, attributes)) return false;
-  if (written->count && !expression_at_least(c, written->count, 0, "a count", &m->count))
-    return false;
+  if (written->count && !read_count(c, owner, m, written->count)) return false;
   m->bytes = shape_checked_multiply(m->count, m->type->bytes);
   return (m->bytes >= 0 && m->bytes < SHAPE_BYTES_LIMIT) || tensor_too_large(c, &(type){.id = id});
 }

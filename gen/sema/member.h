@@ -18,6 +18,10 @@ identity member_type_identity(checker *c, const type *owner, const member *m);
 bool member_choose_type(checker *c, member *m, const type *owner, identity id,
                         const ast_type *written, const ast_call *const *attributes);
 
+// Reads a count or an offset into `*number`, or into `*open` if it depends on an open constant.
+bool member_read_size(checker *c, const ast_expression *written, const char *what, int64_t *number,
+                      const formula **open);
+
 // Sets the type, count, bytes and alignment of a member that takes room in its owner.
 bool member_check_storage(checker *c, const type *owner, member *m, const ast_member *written,
                           const ast_call *const *attributes);

@@ -3,9 +3,9 @@
 
 #include "sema/c_names.h"
 #include "sema/calls.h"
-#include "sema/expression.h"
 #include "sema/fingerprint.h"
 #include "sema/member.h"
+#include "sema/open_model.h"
 #include "sema/tensor.h"
 #include "sema/weight_source.h"
 
@@ -24,7 +24,7 @@ static bool check_member(checker *c, type *model, member *m, const ast_member *w
   if (found[RAW] && !weight_source_format(c, m, found[RAW])) return false;
   if (!found[OFFSET]) return true;
   const ast_expression *value = call_only_argument(c, found[OFFSET], "offset(28)");
-  return value && expression_at_least(c, value, 0, "an offset", &m->offset);
+  return value && member_read_size(c, value, "an offset", &m->offset, &m->open_offset);
 }
 
 static bool summarise_members(checker *c, type *owner) {
@@ -91,8 +91,10 @@ static bool place_members(checker *c, type *model) {
 }
 
 static const type *finish(checker *c, type *model) {
-  if (!summarise_members(c, model) || !place_members(c, model) || !c_names_choose_fields(c, model))
-    return NULL;
+  if (!summarise_members(c, model)) return NULL;
+  bool is_arranged =
+      open_model_detect(model) ? open_model_arrange(c, model) : place_members(c, model);
+  if (!is_arranged || !c_names_choose_fields(c, model)) return NULL;
   model->fingerprint = fingerprint_type(model);
   return c_names_claim_type(c, model) ? model : NULL;
 }

@@ -29,6 +29,10 @@ bool type_is_handle(const type *t) {
   return t->fields.count > 0 || t->is_open || t->has_open_dtype;
 }
 
+bool type_can_be_placed(const type *t) {
+  return !t->has_open_count && !t->has_open_dtype;
+}
+
 bool type_is_flipped(const type *t) {
   for (int i = 0; i < t->layout.rank; i++)
     if (t->axes[i].is_flipped) return true;

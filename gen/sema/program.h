@@ -40,6 +40,7 @@ typedef struct field {
 typedef struct file_shape {
   int rank;
   int64_t extent[SHAPE_MAX_RANK];
+  const formula *open_extent; // in place of `extent`, if one depends on an open constant
 } file_shape;
 
 typedef struct member {
@@ -53,6 +54,7 @@ typedef struct member {
   bool is_broken; // never in a program: it keeps one error from causing others
   int64_t count;  // 1 unless it is an array
   int64_t offset, bytes, align;
+  int64_t own_align; // what its `align` or its owner's asks, without that of a nested model
 
   // NULL unless they depend on an open constant. `count` is then 1, and `offset` is not known.
   const formula *open_count, *open_offset;
@@ -106,13 +108,15 @@ typedef struct type {
 
   // Models, blobs (`data` and `diff`) and arenas.
   LIST(member) members;
-  LIST(const member *) stored; // those that take room, by offset; not for arenas
-  LIST(const member *) leafy;  // those with a tensor in them, even an empty one, in order
-  map member_names;            // to the member
-  int depth;                   // of nesting: 1 if all members are tensors
-  int64_t leaf_count;          // tensors at any depth; anything past LIMIT_LEAVES is one past it
-  size_t other_keys;           // the most that one of those tensors has beyond its first
-  unsigned leaf_dtypes;        // bit 1 << dtype for each tensor that is not empty
+  LIST(const member *)
+  stored;                     // those that take room, by offset; not for arenas.
+                              // In an open model: those that may, in order
+  LIST(const member *) leafy; // those with a tensor in them, even an empty one, in order
+  map member_names;           // to the member
+  int depth;                  // of nesting: 1 if all members are tensors
+  int64_t leaf_count;         // tensors at any depth; anything past LIMIT_LEAVES is one past it
+  size_t other_keys;          // the most that one of those tensors has beyond its first
+  unsigned leaf_dtypes;       // bit 1 << dtype for each tensor that is not empty
   struct arena *arena;
 } type;
 
@@ -282,6 +286,8 @@ bool declaration_owns_type(const declaration *d);
 
 bool type_has_axes(const type *t);  // a tensor or a view
 bool type_is_handle(const type *t); // something in it is given at run time
+// Whether the sizes alone say where all of it lies. Otherwise only `_bind` can make such a model.
+bool type_can_be_placed(const type *t);
 bool type_is_flipped(const type *t);
 bool type_is_empty(const type *t); // whatever its `?` are
 const char *type_kind_name(const type *t);

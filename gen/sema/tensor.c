@@ -118,7 +118,7 @@ bool tensor_finish(checker *c, type *t) {
   for (int i = 0; i < t->layout.rank; i++)
     taken[i] = t->axes[i].parameter = c_names_parameter(c, t->axes[i].name, taken, (size_t)i);
   t->leaf_count = 1;
-  t->leaf_dtypes = type_is_empty(t) ? 0 : 1U << t->dtype;
+  t->leaf_dtypes = type_is_empty(t) && !t->is_open ? 0 : 1U << t->dtype;
   t->fingerprint = fingerprint_type(t);
   return c_names_claim_type(c, t);
 }

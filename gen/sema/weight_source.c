@@ -3,8 +3,6 @@
 #include "sema/calls.h"
 #include "sema/expression.h"
 
-#include <shape/detail/algebra.h>
-
 static const char *string_of(checker *c, const ast_argument *argument, const char *usage) {
   if (!argument->label && argument->value->kind == AST_STRING) return argument->value->token->text;
   call_misused(c, ast_argument_location(argument), usage);
@@ -25,33 +23,42 @@ bool weight_source_keys(checker *c, member *m, const ast_call *key) {
   return true;
 }
 
-static bool is_fixed_tensor(checker *c, const member *m, const ast_call *call) {
-  return (type_has_axes(m->type) && !type_is_handle(m->type)) ||
-         checker_error(c, call->name->where,
-                       "'%s' is for a tensor of a fixed size, which '%s' is not", call->name->text,
-                       m->name);
+// Where a count depends on an open constant, it is `_bind` that compares the two.
+static bool check_count(checker *c, const member *m, const ast_call *from, formula in_files) {
+  formula own = formula_constant(1);
+  for (int i = 0; i < m->type->layout.rank; i++)
+    own = formula_multiply(c->memory, own, m->type->axes[i].extent);
+  if (!type_is_handle(m->type)) own = formula_constant(m->type->count);
+  in_files = formula_fixed(c->memory, in_files);
+  if (in_files.fault) return checker_error(c, from->where, "this shape is too large");
+  if (!formula_is_constant(in_files) || !formula_is_constant(own) || formula_equal(in_files, own))
+    return true;
+  return checker_error(c, from->where, "this shape has %lld elements, but '%s' has %lld",
+                       (long long)in_files.constant, m->name, (long long)own.constant);
 }
 
 bool weight_source_shape(checker *c, member *m, const ast_call *from) {
-  if (!is_fixed_tensor(c, m, from)) return false;
+  if (!type_has_axes(m->type))
+    return checker_error(c, from->name->where, "'from' is for a tensor, which '%s' is not",
+                         m->name);
   if (from->arguments.count > SHAPE_MAX_RANK)
     return checker_error(c, from->where, "the rank is at most %d, not %zu", SHAPE_MAX_RANK,
                          from->arguments.count);
   file_shape *shape = POOL_NEW(c->memory, file_shape);
   shape->rank = (int)from->arguments.count;
+  formula *extents = POOL_ARRAY(c->memory, formula, from->arguments.count);
+  formula count = formula_constant(1);
   for (int i = 0; i < shape->rank; i++) {
     const ast_argument *argument = &from->arguments.items[i];
     if (argument->label) return call_misused(c, argument->label->where, "from(4, 12)");
-    if (!expression_at_least(c, argument->value, 0, "an extent", &shape->extent[i])) return false;
+    if (!expression_size(c, argument->value, 0, "an extent", &extents[i])) return false;
+    if (!formula_is_constant(extents[i])) shape->open_extent = extents;
+    shape->extent[i] = extents[i].constant;
+    // A zero also clears an earlier overflow, as in shape_count.
+    count = formula_is(extents[i], 0) ? extents[i] : formula_multiply(c->memory, count, extents[i]);
   }
-  int64_t count;
-  if (shape_count(shape->extent, shape->rank, &count) != SHAPE_OK)
-    return checker_error(c, from->where, "this shape is too large");
-  if (count != m->type->count)
-    return checker_error(c, from->where, "this shape has %lld elements, but '%s' has %lld",
-                         (long long)count, m->name, (long long)m->type->count);
   m->from = shape;
-  return true;
+  return check_count(c, m, from, count);
 }
 
 bool weight_source_format(checker *c, member *m, const ast_call *raw) {
@@ -60,7 +67,7 @@ bool weight_source_format(checker *c, member *m, const ast_call *raw) {
   m->raw = string_of(c, &raw->arguments.items[0], usage);
   if (!m->raw) return false;
   if (!*m->raw) return call_misused(c, raw->where, usage);
-  return (type_has_axes(m->type) && m->type->dtype == SHAPE_U8) ||
+  return (type_has_axes(m->type) && m->type->dtype == SHAPE_U8 && !m->type->has_open_dtype) ||
          checker_error(c, raw->name->where, "'raw' is for a tensor of u8, which '%s' is not",
                        m->name);
 }
