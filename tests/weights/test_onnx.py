@@ -179,10 +179,10 @@ class Graph(ImportCase):
         self.assert_compiles("int steps[] = {NET_ACTIVATIONS_STEP_RELU_0};")
 
     def test_no_arena_without_every_shape(self):
-        nodes = [onnx_node("Relu", ["x"], ["h"]), onnx_node("Relu", ["h"], ["y"])]
+        nodes = [onnx_node("Custom", ["x"], ["h"]), onnx_node("Relu", ["h"], ["y"])]
         source = self.load("m.onnx", onnx(nodes=nodes, inputs=values("x"), outputs=values("y")))
         self.assertEqual(self.facts["arenas"], [])
-        self.assertIn('"h" has no shape in the file', source)
+        self.assertIn('"h" has no fixed shape', source)
 
     def test_subgraphs_nest_only_so_deep(self):
         graph = b""

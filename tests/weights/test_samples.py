@@ -34,13 +34,18 @@ class Samples(ImportCase):
         self.assertEqual([key for key in packed if not key.endswith((".scale", ".zero_point"))], [])
 
     def check_edges(self, expected):
-        self.assertEqual(
-            [(dtype, list(axes.values())) for dtype, axes in self.tensors().values()],
-            [(tensor["dtype"], [extent if isinstance(extent, int) else None
-                                for extent in tensor["shape"]])
-             for tensor in expected if tensor["shape"] is not None])
+        """An extent that the file leaves open stays so, unless an arena shows it to be inferred."""
+        shaped = [tensor for tensor in expected if tensor["shape"] is not None]
+        self.assertEqual(len(self.tensors()), len(shaped))
+        for (dtype, axes), tensor in zip(self.tensors().values(), shaped):
+            self.assertEqual((dtype, len(axes)), (tensor["dtype"], len(tensor["shape"])))
+            for found, stated in zip(axes.values(), tensor["shape"]):
+                if isinstance(stated, int):
+                    self.assertEqual(found, stated)
+                else:
+                    self.assertEqual(found is not None, bool(self.facts["arenas"]))
         for tensor in expected:
-            self.assertEqual(f'"{tensor["name"]}"' in self.notes, tensor["shape"] is None)
+            self.assertEqual(f'put "{tensor["name"]}", which' in self.notes, tensor["shape"] is None)
 
     def test_each_imports_compiles_and_packs(self):
         count = 0
@@ -58,9 +63,8 @@ class Samples(ImportCase):
         self.assertGreater(count, 30)
 
     def test_arenas_have_the_recorded_lifetimes_and_reach_the_lower_bound(self):
-        # The light models give no intermediate shapes.
-        models = [pair for pair in samples(".arena.json") if not pair[0].name.startswith("light_")]
-        self.assertGreater(len(models), 5)
+        models = list(samples(".arena.json"))
+        self.assertGreater(len(models), 10)
         for model, expected in models:
             with self.subTest(model.name):
                 self.load(model)
