@@ -10,4 +10,4 @@ add_library(shapec_describe STATIC
   svg_model.c
   table.c
 )
-target_link_libraries(shapec_describe PUBLIC shapec_header)
+target_link_libraries(shapec_describe PUBLIC shapec_emit)

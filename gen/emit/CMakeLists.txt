@@ -1,5 +1,6 @@
 add_library(shapec_emit STATIC
   comment.c
+  convert_words.c
   depfile.c
   limit.c
   steps.c

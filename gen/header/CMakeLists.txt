@@ -4,6 +4,8 @@ add_library(shapec_header STATIC
   bind.c
   blob.c
   convert.c
+  convert_checks.c
+  convert_task.c
   handle.c
   header.c
   image.c
@@ -29,6 +31,8 @@ if(run_generators)
     bind
     blob
     convert
+    convert_checks
+    convert_task
     handle
     header
     image

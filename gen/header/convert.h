@@ -1,20 +1,26 @@
-// What the writers of a conversion's code and of its description share.
+// What the three writers of a conversion share. convert.c writes its two functions, and calls on
+// the others for their bodies.
 #ifndef SHAPEC_HEADER_CONVERT_H
 #define SHAPEC_HEADER_CONVERT_H
 
-#include "emit/emitter.h"
-#include "plan/convert.h"
+#include "emit/convert_words.h"
 
-// Whether it is planned at run time, because a side has a `?`.
-bool convert_is_late(const conversion *k);
+// convert_checks.c: the lines that refuse bad arguments, and that declare `to` and `from`.
+void emit_convert_checks(emitter *e, const declaration *d);
 
-// Of a conversion that is not late.
-convert_plan convert_plan_of(emitter *e, const conversion *k);
+// convert_task.c. Tasks are numbered through all the cases of a plan.
+// The function at file scope that does a task.
+void emit_task_definition(emitter *e, const declaration *d, const convert_task *task, int number);
+// The lines that call it. `depth` counts the blocks that they stand in.
+void emit_task_call(emitter *e, const declaration *d, const convert_task *task, int number,
+                    int depth);
 
-// The names of the axes that a loop walks: "h, w".
-const char *convert_axis_names(emitter *e, const conversion *k, const shape_plan_loop *loop);
-
-// What a task's kernel does, as a phrase: "transpose in tiles of 16 x 16".
-const char *convert_summary(emitter *e, const shape_task *task);
+// convert.c
+// The spaces before a line that stands in `depth` blocks.
+const char *convert_indent(emitter *e, int depth);
+// An initialiser of the destination's shape_layout.
+const char *convert_dst_layout(emitter *e, const conversion *k);
+// The shape_values of the function's scale and bias if `scales`, and of its fill if `fills`.
+const char *convert_values(emitter *e, const conversion *k, bool scales, bool fills);
 
 #endif

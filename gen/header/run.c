@@ -32,10 +32,6 @@ static bool steps_call_kernels(const arena *details) {
   return false;
 }
 
-static bool returns_status(const conversion *k) {
-  return type_is_handle(k->from) || type_is_handle(k->to);
-}
-
 static int64_t initial_bytes(const member *m) {
   return m->initial->type->bytes < m->bytes ? m->initial->type->bytes : m->bytes;
 }

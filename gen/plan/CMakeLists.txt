@@ -7,6 +7,10 @@ add_library(shapec_plan STATIC
   arena_skyline.c
   arena_verify.c
   convert.c
+  convert_cut.c
+  convert_nest.c
+  convert_share.c
+  convert_sides.c
   program.c
 )
 target_link_libraries(shapec_plan PUBLIC shapec_sema)

@@ -1,78 +1,106 @@
-// Threads divide one loop of each task: the outermost that has enough shares, so that each thread
-// writes long stretches, or else the one that has most. A share is never shorter than a tile, so
-// the tiles that overlap at its ends stay inside it.
+// Decides how a conversion is done, and plans it if that is in tasks.
+//
+// A plan with `?` is right for every size, but best for long axes. Where a `?` is often short and
+// then calls for another kernel, as the channels of an image do, those few values get cases of
+// their own, which the generated function tries first.
 #include "plan/convert.h"
 
-enum { ENOUGH_SHARES = 32, LONGEST_TILE = 64 };
+#include "plan/convert_nest.h"
 
-typedef struct {
-  pool *memory;
-  shape_dtype to, from;
-  convert_plan plan;
-} planner;
+#include <shape/detail/algebra.h>
+#include <shape/detail/traits.h>
 
-static void offer_loop(convert_task *task, const shape_plan_loop *loop, int64_t grain) {
-  if (!loop->axes && loop != &task->work.run) return; // the patch has no such loop
-  if (grain > loop->extent) grain = loop->extent;
-  int64_t shares = task->shared ? task->shared->extent / task->grain : 0;
-  if (shares >= ENOUGH_SHARES || loop->extent / grain <= shares) return;
-  task->shared = loop;
-  task->grain = grain;
+enum { MOST_CHANNELS = 4 };
+
+// Below these, a stand-in times a constant extent or stride fits in 64 bits with room to spare.
+#define LONGEST_BESIDE_OPEN (INT64_C(1) << 28)
+#define WIDEST_BESIDE_OPEN (INT64_C(1) << 48)
+
+static bool is_too_large_to_guess(const convert_side *side) {
+  for (int i = 0; i < side->guess.rank; i++) {
+    int64_t length = shape_signed_max(side->guess.extent[i], shape_layout_group(&side->guess, i));
+    if (side->extent[i].fault || side->stride[i].fault) return true;
+    if (length >= LONGEST_BESIDE_OPEN && !formula_is_constant(side->stride[i])) return true;
+    if (shape_magnitude(side->guess.stride[i]) >= WIDEST_BESIDE_OPEN) return true;
+  }
+  return false;
 }
 
-// A side of the plane is divided by the loop that lengthens it, if there is one.
-static void offer_side(convert_task *task, const shape_plan_loop *side,
-                       const shape_plan_loop *next) {
-  if (next->extent > 1)
-    offer_loop(task, next, (LONGEST_TILE - 1) / side->extent + 1);
-  else
-    offer_loop(task, side, LONGEST_TILE);
+// NULL, or why the case has no plan.
+static const char *plan_case(pool *memory, const conversion *k, convert_case *result) {
+  const convert_sides sides = convert_sides_of(memory, k, result);
+  if (conversion_returns_status(k) &&
+      (is_too_large_to_guess(&sides.dst) || is_too_large_to_guess(&sides.src)))
+    return "it is too large";
+  convert_planner p = {memory, &sides, result, NULL};
+  convert_cut(&p);
+  return p.failure;
 }
 
-static void choose_shared_loop(convert_task *task) {
-  const shape_task *work = &task->work;
-  for (int i = work->around.count - 1; i >= 0; i--) offer_loop(task, &work->around.loop[i], 1);
-  offer_loop(task, &work->batch, 1);
-  if (work->kind == SHAPE_KERNEL_RUNS || work->kind == SHAPE_KERNEL_FILL) {
-    offer_loop(task, &work->outer, 1);
-    offer_loop(task, &work->inner, 1);
-    offer_loop(task, &work->run, LONGEST_TILE);
+static void add_case(pool *memory, const conversion *k, convert_plan *plan, formula open,
+                     int64_t value) {
+  const term *only = formula_only_term(open);
+  if (!only || only->kind != TERM_FIELD) return;
+  convert_case special = {.field = only->name, .value = value};
+  if (!plan_case(memory, k, &special)) LIST_PUSH(memory, plan->cases, special);
+}
+
+static bool walks_one_axis(const convert_loop *loop) {
+  return (loop->guess.axes & (loop->guess.axes - 1)) == 0;
+}
+
+// If a task transposes one open axis against several, as from NHWC to NCHW, the one is channels.
+static const convert_loop *open_channels(const convert_task *task) {
+  const convert_loop *inner = task->role[ROLE_INNER], *outer = task->role[ROLE_OUTER];
+  bool transposes = task->kind == SHAPE_KERNEL_TRANSPOSE || task->kind == SHAPE_KERNEL_LISTED;
+  if (!transposes || walks_one_axis(inner) == walks_one_axis(outer)) return NULL;
+  const convert_loop *channels = walks_one_axis(inner) ? inner : outer;
+  return channels->guess.is_open ? channels : NULL;
+}
+
+static void add_special_cases(pool *memory, const conversion *k, convert_plan *plan,
+                              const convert_case *general) {
+  for (size_t i = 0; i < general->tasks.count; i++) {
+    const convert_loop *channels = open_channels(general->tasks.items[i]);
+    if (!channels) continue;
+    for (int count = 1; count <= MOST_CHANNELS; count++)
+      add_case(memory, k, plan, channels->extent, count);
     return;
   }
-  offer_side(task, &work->outer, &work->outer_next);
-  if (work->kind != SHAPE_KERNEL_REGROUP && !work->around.padding)
-    offer_side(task, &work->inner, &work->inner_next);
+  // A single axis with a free stride is mostly dense.
+  if (k->to->layout.rank != 1) return;
+  const convert_sides sides = convert_sides_of(memory, k, general);
+  if (formula_is(sides.dst.stride[0], 1)) add_case(memory, k, plan, sides.src.stride[0], 1);
+  if (formula_is(sides.src.stride[0], 1)) add_case(memory, k, plan, sides.dst.stride[0], 1);
 }
 
-static bool add_task(void *context, const shape_task *work, const shape_nest *nest) {
-  planner *p = context;
-  if (p->plan.tasks.count == CONVERT_MOST_TASKS) return false;
-  convert_task *task = POOL_NEW(p->memory, convert_task);
-  task->work = *work;
-  task->size = shape_nest_size(nest);
-  choose_shared_loop(task);
-  LIST_PUSH(p->memory, p->plan.tasks, task);
-  return true;
+// NULL, or why a conversion cannot be planned at build time, as far as its types tell.
+static const char *why_at_run_time(const conversion *k) {
+  const type *sides[] = {k->to, k->from};
+  for (size_t i = 0; i < COUNT_OF(sides); i++) {
+    if (sides[i]->has_open_dtype) return "an element type is open";
+    if (shape_dtype_is_packed(sides[i]->dtype)) return "its elements are packed";
+    if (convert_order_is_open(sides[i])) return "the order of its strides is open";
+  }
+  return NULL;
 }
 
-static bool add_nest(void *context, shape_nest *nest, const int64_t *corner) {
-  planner *p = context;
-  shape_task task;
-  shape_nest_simplify(nest);
-  if (shape_choose_task(&task, nest, p->to, p->from)) return add_task(p, &task, nest);
-  shape_nest zeros = *nest;
-  zeros.only_fills = true;
-  zeros.dst_start += nest->loop[0].extent;
-  zeros.loop[0].extent = nest->padding;
-  for (int i = 0; i < zeros.count; i++) zeros.loop[i].src = 0;
-  zeros.padding = 0;
-  nest->padding = 0;
-  return add_nest(p, nest, corner) && add_nest(p, &zeros, corner);
-}
+void plan_conversion(pool *memory, conversion *k) {
+  convert_plan *plan = POOL_NEW(memory, convert_plan);
+  k->plan = plan;
+  plan->method = CONVERT_AT_RUN_TIME;
+  plan->reason = why_at_run_time(k);
+  if (plan->reason) return;
 
-convert_plan convert_plan_make(pool *memory, const shape_layout *dst, shape_dtype to,
-                               const shape_layout *src, shape_dtype from) {
-  planner p = {.memory = memory, .to = to, .from = from};
-  const shape_mapping mapping = {.dst = dst, .src = src, .scale_axis = -1};
-  return shape_plan_nests(&mapping, add_nest, &p) ? p.plan : (convert_plan){.by_element = true};
+  convert_case general = {0};
+  plan->reason = plan_case(memory, k, &general);
+  if (plan->reason) {
+    if (!conversion_returns_status(k)) plan->method = CONVERT_BY_ELEMENT;
+    return;
+  }
+  plan->method = CONVERT_IN_TASKS;
+  add_special_cases(memory, k, plan, &general);
+  LIST_PUSH(memory, plan->cases, general);
+  const convert_sides sides = convert_sides_of(memory, k, &general);
+  convert_find_gaps(memory, &sides, plan);
 }

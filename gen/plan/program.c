@@ -1,6 +1,7 @@
 #include "plan/program.h"
 
 #include "plan/arena_members.h"
+#include "plan/convert.h"
 #include "sema/fingerprint.h"
 
 #include <ctype.h>
@@ -22,7 +23,8 @@ bool program_plan(pool *memory, program *file, diagnostics *report) {
   bool ok = true;
   for (size_t i = 0; i < file->arenas.count; i++)
     ok &= plan_arena(memory, file->arenas.items[i], &work_spent, report);
-  // Conversions are planned here, from `file->conversions`.
+  for (size_t i = 0; i < file->conversions.count; i++)
+    plan_conversion(memory, file->conversions.items[i]);
   if (ok) file->guard = make_guard(memory, file);
   return ok;
 }

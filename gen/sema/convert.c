@@ -1,10 +1,24 @@
-// Conversions: the two sides must have the same axes, and the destination's elements be distinct.
+// Conversions. The two sides must have the same axes, with the same extents unless `pad` names
+// them, and the destination's elements must be distinct. Attributes add parameters to the
+// conversion's functions, in the order written.
 #include "sema/convert.h"
 
 #include "sema/c_names.h"
+#include "sema/calls.h"
+#include "sema/expression.h"
 #include "sema/scope.h"
+#include "support/text.h"
 
+#include <ctype.h>
 #include <shape/detail/algebra.h>
+
+// A conversion while it is checked.
+typedef struct {
+  conversion *result;
+  location from, to;
+  location padded_at[SHAPE_MAX_RANK]; // each argument of `pad`, by axis of the destination
+  text attributes;
+} draft;
 
 static bool has_axes_of(checker *c, const type *t, const type *other, location where) {
   for (int i = 0; i < other->layout.rank; i++) {
@@ -18,19 +32,128 @@ static bool has_axes_of(checker *c, const type *t, const type *other, location w
   return true;
 }
 
-static bool match_axes(checker *c, conversion *k, location where) {
+static void add_parameter(checker *c, conversion *k, conversion_parameter parameter) {
+  if (!parameter.c_name) parameter.c_name = parameter.name;
+  LIST_PUSH(c->memory, k->parameters, parameter);
+}
+
+static bool read_scale(checker *c, draft *d, const ast_call *call) {
+  static const char usage[] = "scale() or scale(c)";
+  conversion *k = d->result;
+  if (call->arguments.count > 1) return call_misused(c, call->where, usage);
+  const type *side = k->from->dtype == SHAPE_F64 ? k->from : k->to;
+  if (side->dtype == SHAPE_F64)
+    return checker_error(
+        c, call->where, "'scale' computes in f32, so it refuses '%s', which is f64", side->id.name);
+  const char *name = "";
+  if (call->arguments.count == 1) {
+    const token *written = argument_name(c, &call->arguments.items[0], usage);
+    k->scale_axis = written ? scope_axis(c, k->to->axes, k->to->layout.rank, written) : -1;
+    if (k->scale_axis < 0) return false;
+    name = written->text;
+  }
+  k->is_scaled = true;
+  bool is_array = k->scale_axis >= 0;
+  add_parameter(c, k, (conversion_parameter){PARAMETER_SCALE, "scale", .is_array = is_array});
+  add_parameter(c, k, (conversion_parameter){PARAMETER_BIAS, "bias", .is_array = is_array});
+  text_format(&d->attributes, " scale(%s)", name);
+  return true;
+}
+
+// Axes differ in more than their letter case, and so do these names.
+static const char *start_name(checker *c, const char *axis_name) {
+  char *name = pool_format(c->memory, "start_%s", axis_name);
+  for (char *p = name; *p; p++) *p = (char)tolower((unsigned char)*p);
+  return name;
+}
+
+static bool read_start(checker *c, draft *d, int index, const ast_expression *value) {
+  conversion *k = d->result;
+  const char *name = k->to->axes[index].name;
+  if (value->kind == AST_UNKNOWN) {
+    const char *c_name = start_name(c, name);
+    add_parameter(c, k, (conversion_parameter){PARAMETER_START, name, .c_name = c_name});
+    k->start[index] = formula_argument(c->memory, c_name);
+    text_format(&d->attributes, "%s: ?", name);
+    return true;
+  }
+  int64_t start;
+  if (!expression_at_least(c, value, 0, "a start", &start)) return false;
+  k->start[index] = formula_constant(start);
+  text_format(&d->attributes, "%s: %lld", name, (long long)start);
+  return true;
+}
+
+static bool read_pad(checker *c, draft *d, const ast_call *call) {
+  static const char usage[] = "pad(h: 140, w: ?)";
+  conversion *k = d->result;
+  if (call->arguments.count == 0) return call_misused(c, call->where, usage);
+  for (size_t i = 0; i < call->arguments.count; i++) {
+    const ast_argument *argument = &call->arguments.items[i];
+    int index = argument_axis(c, argument, k->to->axes, k->to->layout.rank, usage, &k->padded_axes);
+    text_add(&d->attributes, i == 0 ? " pad(" : ", ");
+    if (index < 0 || !read_start(c, d, index, argument->value)) return false;
+    d->padded_at[index] = ast_argument_location(argument);
+  }
+  text_add(&d->attributes, ")");
+  add_parameter(c, k, (conversion_parameter){PARAMETER_FILL, .name = "fill"});
+  return true;
+}
+
+static bool read_attributes(checker *c, draft *d, ast_calls calls) {
+  enum { SCALE, PAD, ATTRIBUTE_COUNT };
+  static const char *const names[ATTRIBUTE_COUNT] = {"scale", "pad"};
+  const ast_call *found[ATTRIBUTE_COUNT];
+  bool ok = calls_sort(c, calls, "a conversion", names, ATTRIBUTE_COUNT, found);
+  for (size_t i = 0; ok && i < calls.count; i++) {
+    const ast_call *call = calls.items[i];
+    ok = call == found[SCALE] ? read_scale(c, d, call) : read_pad(c, d, call);
+  }
+  d->result->attributes = text_finish(&d->attributes, c->memory);
+  return ok;
+}
+
+static bool check_equal_extents(checker *c, const draft *d, const axis *to, const axis *from) {
+  const conversion *k = d->result;
+  if (!formula_is_constant(from->extent) || formula_equal(from->extent, to->extent)) return true;
+  checker_error(c, location_join(d->from, d->to),
+                "axis '%s' has extent %lld in '%s' but %lld in '%s'", to->name,
+                (long long)from->extent.constant, k->from->id.name, (long long)to->extent.constant,
+                k->to->id.name);
+  diagnostics_note(c->report, to->where, "the destination's axis is declared here");
+  return false;
+}
+
+// A start or an extent that is given at run time may be as little as 0.
+static int64_t at_least(formula size) {
+  return formula_is_constant(size) ? size.constant : 0;
+}
+
+static bool check_pad_fits(checker *c, const draft *d, int index, const axis *from) {
+  const conversion *k = d->result;
+  const axis *to = &k->to->axes[index];
+  long long start = at_least(k->start[index]), length = at_least(from->extent);
+  if (start <= to->extent.constant - length) return true;
+  const char *what = pool_format(c->memory, "'%s'", k->from->id.name);
+  if (length) what = pool_format(c->memory, "the %lld indices of %s", length, what);
+  if (start) what = pool_format(c->memory, "%s from %lld on", what, start);
+  checker_error(c, d->padded_at[index], "axis '%s' has extent %lld in '%s', too short for %s",
+                to->name, (long long)to->extent.constant, k->to->id.name, what);
+  diagnostics_note(c->report, to->where, "the destination's axis is declared here");
+  return false;
+}
+
+// Whatever depends on a `?` is left to the generated function.
+static bool match_axes(checker *c, const draft *d) {
+  conversion *k = d->result;
   for (int i = 0; i < k->to->layout.rank; i++) {
     const axis *to = &k->to->axes[i];
     k->from_axis[i] = axes_find(k->from->axes, k->from->layout.rank, to->name);
     const axis *from = &k->from->axes[k->from_axis[i]];
-    if (!formula_is_constant(from->extent) || !formula_is_constant(to->extent) ||
-        from->extent.factor == to->extent.factor)
-      continue;
-    checker_error(c, where, "axis '%s' has extent %lld in '%s' but %lld in '%s'", to->name,
-                  (long long)from->extent.factor, k->from->id.name, (long long)to->extent.factor,
-                  k->to->id.name);
-    diagnostics_note(c->report, to->where, "the destination's axis is declared here");
-    return false;
+    if (!formula_is_constant(to->extent)) continue;
+    bool fits =
+        conversion_pads(k, i) ? check_pad_fits(c, d, i, from) : check_equal_extents(c, d, to, from);
+    if (!fits) return false;
   }
   return true;
 }
@@ -43,21 +166,41 @@ static bool surely_overlaps(const type *t) {
   return shape_layout_overlaps(&known);
 }
 
+// A step that calls the conversion needs to know how each side is reached from a member.
+static const declaration *view_named(checker *c, ast_names path) {
+  const declaration *found = scope_find(c, path.items[0]);
+  return path.count == 1 && found->view ? found : NULL;
+}
+
 bool check_convert(checker *c, const ast_declaration *written, declaration *result) {
   conversion *k = POOL_NEW(c->memory, conversion);
-  location from = ast_names_location(written->from), to = ast_names_location(written->to);
+  draft d = {k, .from = ast_names_location(written->from), .to = ast_names_location(written->to)};
   k->from = scope_tensor(c, written->from);
   k->to = scope_tensor(c, written->to);
-  if (!k->from || !k->to || !has_axes_of(c, k->to, k->from, to) ||
-      !has_axes_of(c, k->from, k->to, from) || !match_axes(c, k, location_join(from, to)))
+  k->scale_axis = -1;
+  if (!k->from || !k->to) return false;
+  if (!has_axes_of(c, k->to, k->from, d.to) || !has_axes_of(c, k->from, k->to, d.from))
     return false;
+  if (!read_attributes(c, &d, written->calls) || !match_axes(c, &d)) return false;
   if (surely_overlaps(k->to)) {
-    checker_error(c, to, "the elements of '%s' overlap, so it cannot be a destination",
+    checker_error(c, d.to, "the elements of '%s' overlap, so it cannot be a destination",
                   k->to->id.name);
     diagnostics_note(c->report, k->to->id.where, "it is declared here");
     return false;
   }
+  k->from_view = view_named(c, written->from);
+  k->to_view = view_named(c, written->to);
   result->kind = DECLARATION_CONVERT;
   result->conversion = k;
   return c_names_claim(c, &result->id, OWNER_CONVERT);
+}
+
+bool conversion_pads(const conversion *k, int axis_index) {
+  return (k->padded_axes >> axis_index & 1U) != 0;
+}
+
+bool conversion_returns_status(const conversion *k) {
+  for (size_t i = 0; i < k->parameters.count; i++)
+    if (k->parameters.items[i].kind == PARAMETER_START) return true;
+  return type_is_handle(k->to) || type_is_handle(k->from);
 }

@@ -55,25 +55,12 @@ static void report_syntax_errors(checker *c, const ast_declaration *broken) {
     c->current->lacks_import = true;
 }
 
-static const declaration *view_named(checker *c, ast_names path) {
-  const declaration *found = scope_find(c, path.items[0]);
-  return path.count == 1 && found->view ? found : NULL;
-}
-
-// A step that calls the conversion needs to know how each side is reached from a member.
-static bool note_views(checker *c, const ast_declaration *written, conversion *k) {
-  k->from_view = view_named(c, written->from);
-  k->to_view = view_named(c, written->to);
-  return true;
-}
-
 static bool check_named(checker *c, const ast_declaration *written, declaration *result) {
   result->kind = DECLARATION_TYPE;
   switch (written->kind) {
   case AST_CONST: return check_const(c, written, result);
   case AST_VIEW: return check_view(c, written, result);
-  case AST_CONVERT:
-    return check_convert(c, written, result) && note_views(c, written, result->conversion);
+  case AST_CONVERT: return check_convert(c, written, result);
   case AST_KERNEL: return check_kernel(c, written, result);
   case AST_TENSOR: result->type = check_tensor(c, result->id, written->type); break;
   case AST_BLOB: result->type = check_blob(c, result->id, written->type); break;

@@ -161,6 +161,7 @@ uint64_t fingerprint_program(const program *file) {
     if (d->kernel) mix_kernel(&hash, d->kernel);
     if (d->conversion) mix_string(&hash, d->conversion->from->id.c_name);
     if (d->conversion) mix_string(&hash, d->conversion->to->id.c_name);
+    if (d->conversion && *d->conversion->attributes) mix_string(&hash, d->conversion->attributes);
   }
   return hash;
 }

@@ -190,10 +190,26 @@ typedef struct view {
   LIST(binding) bindings;        // a value for each field of the result
 } view;
 
+// What an attribute of a conversion adds to its functions, after `src`.
+typedef struct conversion_parameter {
+  enum { PARAMETER_SCALE, PARAMETER_BIAS, PARAMETER_START, PARAMETER_FILL } kind;
+  const char *name; // scale, bias, fill, or the axis of a start
+  const char *c_name;
+  bool is_array; // it has a float for each index that the source has on the scaled axis
+} conversion_parameter;
+
+// Axes are numbered as in `to`.
 typedef struct conversion {
   const type *from, *to;
-  int from_axis[SHAPE_MAX_RANK];                 // by axis of `to`
+  int from_axis[SHAPE_MAX_RANK];                 // the same axis in `from`
   const struct declaration *from_view, *to_view; // if a side is named by a view, even a typed one
+  const char *attributes; // " scale(c) pad(h: 140)", with constants worked out
+  bool is_scaled;
+  int scale_axis;                        // -1 unless each of its indices has a scale
+  unsigned padded_axes;                  // a bit for each axis that `pad` names
+  formula start[SHAPE_MAX_RANK];         // where the source lands: a constant or a parameter
+  LIST(conversion_parameter) parameters; // in the order written
+  const struct convert_plan *plan;       // the planner sets it
 } conversion;
 
 typedef enum {
@@ -294,6 +310,9 @@ const char *type_kind_name(const type *t);
 
 // Whether only `_run` touches this member of an arena, so that it has no function.
 bool arena_hides_member(const type *t, size_t index);
+
+bool conversion_pads(const conversion *k, int axis_index);
+bool conversion_returns_status(const conversion *k); // because a side or a start has a `?`
 
 // -1 if it has none of that name.
 int axes_find(const axis *axes, int rank, const char *name);

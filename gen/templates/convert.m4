@@ -4,97 +4,128 @@ TEMPLATE(write_includes(emitter *e), <<<
 #include <shape/convert.h>
 >>>)
 
-TEMPLATE(write_task(emitter *e, const conversion *k, const convert_task *task, bool is_first), <<<
-@do const shape_task *work = &task->work
-@do const task_words w = words_for_task(e, k, task, is_first)
-@do const int count = work->around.count
-
-  /* ${convert_summary(e, work)} */
-  ${w.share} = shape_share_of(${task->shared->extent}, ${task->grain}, part, parts);
-  ${w.patch} = shape_patch_of(${extent_of(e, task, &work->run)});${axes_comment(e, k, &work->run)}
-@for const patch_loop *p = w.loops; p < w.loops + PATCH_LOOPS; p++
-@if p->loop->axes
-  patch.${p->field} = shape_loop_of(${extent_of(e, task, p->loop)}, ${p->loop->dst}, ${p->loop->src});${axes_comment(e, k, p->loop)}
+TEMPLATE(write_cases(emitter *e, const declaration *d), <<<
+@do const convert_plan *plan = d->conversion->plan
+@do int number = 0
+@for const convert_case *c = plan->cases.items; c < plan->cases.items + plan->cases.count; c++
+@if c->field
+  if (${c->field} == ${c->value}) {
+@end
+@for size_t i = 0; i < c->tasks.count; i++
+@do emit_task_call(e, d, c->tasks.items[i], number++, c->field ? 2 : 1)
+@end
+@if c->field
+    return SHAPE_OK;
+  }
 @end
 @end
-@if work->around.padding
-  patch.padding = ${work->around.padding};
-@end
-@if work->lanes > 1
-  patch.lanes = ${work->lanes};
-@end
-@if work->tile_inner > 1
-  patch.tile_inner = ${work->tile_inner};
-@end
-@if work->tile_outer > 1
-  patch.tile_outer = ${work->tile_outer};
-@end
-@if w.guards
-  if (share.count > 0)
-@end
-@for int i = count - 1; i >= 0; i--
-@if &work->around.loop[i] == task->shared
-${indent(e, w.guards + count - 1 - i)}for (ptrdiff_t i${i} = share.first; i${i} < share.first + share.count; i${i}++)${axes_comment(e, k, task->shared)}
-@else
-${indent(e, w.guards + count - 1 - i)}for (ptrdiff_t i${i} = 0; i${i} < ${work->around.loop[i].extent}; i${i}++)${axes_comment(e, k, &work->around.loop[i])}
-@end
-@end
-${indent(e, w.guards + count)}${w.kernel}(${w.arguments});
 >>>)
 
 TEMPLATE(write_elements(emitter *e, const conversion *k), <<<
 @do const element_words w = words_for_elements(e, k)
 @do const int rank = k->to->layout.rank
+@do const char *to = emit_dtype(e, k->to->dtype), *from = emit_dtype(e, k->from->dtype)
+@do const char *indent = convert_indent(e, rank + 1)
 
   /* The blocks of the two sides have too little in common to copy more than an element at once. */
-  shape_share share = shape_share_of(${w.padded[w.shared]}, 1, part, parts);
+  const shape_share share = shape_share_of(${w.padded[w.shared]}, 1, part, parts);
+@if k->is_scaled || k->padded_axes
+  const shape_values values = ${convert_values(e, k, true, k->padded_axes != 0)};
+@end
+@if k->padded_axes && !*w.is_fill
+  (void)values;
+@end
 @for int i = 0; i < rank; i++
 @if i == w.shared
-${indent(e, i)}for (ptrdiff_t i${i} = share.first; i${i} < share.first + share.count; i${i}++) /* ${k->to->axes[i].name} */
+${convert_indent(e, i + 1)}for (ptrdiff_t i${i} = share.first; i${i} < share.first + share.count; i${i}++) { /* ${k->to->axes[i].name} */
 @else
-${indent(e, i)}for (ptrdiff_t i${i} = 0; i${i} < ${w.padded[i]}; i${i}++) /* ${k->to->axes[i].name} */
+${convert_indent(e, i + 1)}for (ptrdiff_t i${i} = 0; i${i} < ${w.padded[i]}; i${i}++) { /* ${k->to->axes[i].name} */
 @end
 @end
-@if *w.outside
-${indent(e, rank)}if (${w.outside})
-${indent(e, rank + 1)}shape_store_bits(to${w.dst}, ${shape_dtype_bytes(k->to->dtype)}, 0);
-${indent(e, rank)}else
+${indent}void *element = to${w.dst};
+@if *w.is_zero
+${indent}if (${w.is_zero}) {
+${indent}  shape_store_bits(element, sizeof *to, 0);
+${indent}  continue;
+${indent}}
 @end
-${indent(e, rank + !!*w.outside)}shape_cast_element(to${w.dst}, ${emit_dtype(e, k->to->dtype)}, from${w.src}, ${emit_dtype(e, k->from->dtype)});
+@if *w.is_fill
+${indent}if (${w.is_fill}) {
+${indent}  shape_store_bits(element, sizeof *to, values.fill);
+${indent}  continue;
+${indent}}
+@end
+@if k->is_scaled
+${indent}shape_scale_element(element, ${to}, from${w.src}, ${from}, values.scale[${w.pair}], shape_bias_at(&values, ${w.pair}));
+@else
+${indent}shape_cast_element(element, ${to}, from${w.src}, ${from});
+@end
+@for int i = rank; i > 0; i--
+${convert_indent(e, i)}}
+@end
 >>>)
 
-TEMPLATE(write_fixed(emitter *e, const declaration *d, const conversion *k, const convert_plan *plan), <<<
-SHAPE_FUNCTION void ${d->id.c_name}_part(${k->to->id.c_name} *SHAPE_RESTRICT dst, const ${k->from->id.c_name} *SHAPE_RESTRICT src, int part, int parts) {
-  SHAPE_CHECK_INDEX("${d->id.c_name}", "part", part, parts);
-@if plan->tasks.count || plan->by_element
-  ${emit_element(k->to->dtype)} *to = ${k->to->id.c_name}_data(dst);
-  const ${emit_element(k->from->dtype)} *from = ${k->from->id.c_name}_data_const(src);
-@else
-  (void)dst, (void)src;
+TEMPLATE(write_planned(emitter *e, const declaration *d), <<<
+@do const conversion *k = d->conversion
+@do const uses used = uses_of(k)
+@do const char *unread = unread_list(e, k, used)
+@do emit_convert_checks(e, d)
+@if used.fills
+  const uint64_t bits = shape_element_bits(${emit_dtype(e, k->to->dtype)}, &fill, ${emit_dtype(e, fill_dtype(k))});
 @end
-@for size_t i = 0; i < plan->tasks.count; i++
-@do write_task(e, k, plan->tasks.items[i], i == 0)
+@if *unread
+  ${unread};
 @end
-@if plan->by_element
+@if k->plan->method == CONVERT_BY_ELEMENT
 @do write_elements(e, k)
+@else
+@do write_cases(e, d)
+@end
+@if conversion_returns_status(k)
+  return SHAPE_OK;
+@end
+>>>)
+
+TEMPLATE(write_unplanned(emitter *e, const declaration *d), <<<
+@do const conversion *k = d->conversion
+@if conversion_returns_status(k)
+  if (!dst || !src) return SHAPE_BAD_ARGUMENT;
+@else
+  SHAPE_CHECK_INDEX("${d->id.c_name}", "part", part, parts);
+@end
+  const int axes[] = {${axis_list(e, k)}}; /* for each axis of dst, that of src */
+  const shape_layout written = ${convert_dst_layout(e, k)};
+  const shape_layout given = ${src_layout(e, k)};
+  const shape_tensor to = shape_tensor_from(${dst_arguments(e, k)}, &written);
+  const shape_tensor from = shape_tensor_from(${src_arguments(e, k)}, &given);
+@if k->padded_axes
+  const int64_t start[] = {${start_list(e, k)}};
+@end
+  const shape_convert_options options = {${option_list(e, k)}};
+@if conversion_returns_status(k)
+  return shape_convert_part(to, from, axes, &options, part, parts);
+@else
+  shape_convert_part(to, from, axes, &options, part, parts);
+@end
+>>>)
+
+TEMPLATE(write_functions(emitter *e, const declaration *d, const signature *s), <<<
+
+@do write_summary(e, d)
+SHAPE_FUNCTION ${s->result} ${d->id.c_name}_part(${s->parameters}, int part, int parts) {
+@if d->conversion->plan->method == CONVERT_AT_RUN_TIME
+@do write_unplanned(e, d)
+@else
+@do write_planned(e, d)
 @end
 }
 
 @do emit_comment(e, NO_INDENT, NULL, d->id.doc)
-SHAPE_FUNCTION void ${d->id.c_name}(${k->to->id.c_name} *SHAPE_RESTRICT dst, const ${k->from->id.c_name} *SHAPE_RESTRICT src) {
-  ${d->id.c_name}_part(dst, src, 0, 1);
-}
->>>)
-
-TEMPLATE(write_late(emitter *e, const declaration *d, const conversion *k), <<<
-SHAPE_FUNCTION shape_status ${d->id.c_name}_part(${emit_receiver(k->to, TWINS)}${k->to->id.c_name} *dst, const ${k->from->id.c_name} *src, int part, int parts) {
-  const int axes[] = {${axis_numbers(e, k)}}; /* for each axis of dst, that of src */
-  if (!dst || !src) return SHAPE_BAD_ARGUMENT;
-  return shape_copy_part(${k->to->id.c_name}_generic(dst), ${k->from->id.c_name}_generic_const(src), axes, part, parts);
-}
-
-@do emit_comment(e, NO_INDENT, NULL, d->id.doc)
-SHAPE_FUNCTION shape_status ${d->id.c_name}(${emit_receiver(k->to, TWINS)}${k->to->id.c_name} *dst, const ${k->from->id.c_name} *src) {
-  return ${d->id.c_name}_part(dst, src, 0, 1);
+SHAPE_FUNCTION ${s->result} ${d->id.c_name}(${s->parameters}) {
+@if conversion_returns_status(d->conversion)
+  return ${d->id.c_name}_part(${s->arguments}, 0, 1);
+@else
+  ${d->id.c_name}_part(${s->arguments}, 0, 1);
+@end
 }
 >>>)

@@ -12,7 +12,7 @@ TEMPLATE(write_conversion_call(emitter *e, const type *t, const step_call *call)
     const ${a->taken_as->id.c_name} ${a->name} = ${value_of(e, t, a)};
 @end
 @end
-@if returns_status(call->callee->conversion)
+@if conversion_returns_status(call->callee->conversion)
     status = (int)${call->callee->id.c_name}(${list_parameters(e, t, call)});
 @else
     ${call->callee->id.c_name}(${list_parameters(e, t, call)});

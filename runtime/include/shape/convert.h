@@ -3,6 +3,8 @@
 #ifndef SHAPE_CONVERT_H
 #define SHAPE_CONVERT_H
 
+#include <shape/detail/algebra.h>
+#include <shape/detail/convert/arguments.h>
 #include <shape/detail/convert/task.h>
 #include <shape/tensor.h>
 

@@ -1,8 +1,8 @@
-shapec_fuzz_target(language language.c mutator.c CORPUS corpus LIBRARIES shapec_describe)
+shapec_fuzz_target(language language.c mutator.c CORPUS corpus LIBRARIES shapec_describe shapec_header)
 shapec_script_test(fuzz_language_compiles test_accepted.py)
 
 add_executable(token_slips tokens.c language.c)
-target_link_libraries(token_slips PRIVATE shapec_describe)
+target_link_libraries(token_slips PRIVATE shapec_describe shapec_header)
 set_target_properties(token_slips PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzz)
 shapec_script_test(token_slips test_slips.py Slips.test_as_built)
 if(SHAPEC_TEST_ALL)
