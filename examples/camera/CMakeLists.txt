@@ -8,3 +8,7 @@ endif()
 shapec_generate(camera_shapes camera.shape)
 add_executable(camera main.c)
 target_link_libraries(camera PRIVATE camera_shapes)
+
+shapec_generate(detector_shapes detector.shape)
+add_executable(letterbox letterbox.c)
+target_link_libraries(letterbox PRIVATE detector_shapes)
