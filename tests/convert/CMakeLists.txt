@@ -9,6 +9,8 @@ add_test(NAME convert_random_copies COMMAND convert_random_copies 6000)
 shapec_unit_test(convert_casts test_casts.c LIBRARIES convert_trial)
 shapec_generate(convert_promises_shapes promises.shape)
 shapec_unit_test(convert_promises test_promises.c LIBRARIES convert_promises_shapes)
+shapec_generate(convert_attributes_shapes attributes.shape)
+shapec_unit_test(convert_attributes test_attributes.c LIBRARIES convert_attributes_shapes)
 
 # oneDNN's own CMake package asks for OpenCL, which a reorder on the CPU does not need.
 find_path(SHAPEC_DNNL_DIR dnnl.h)
