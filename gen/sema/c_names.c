@@ -2,6 +2,7 @@
 // collision is an error at the .shape line.
 #include "sema/c_names.h"
 
+#include "file/file.h"
 #include "sema/claims.h"
 #include "sema/kernel.h"
 #include "sema/reserved.h"
@@ -28,7 +29,7 @@ identity c_names_identity(checker *c, const char *name, const char *stem, locati
 
 // Each run of other characters between letters and digits becomes an underscore.
 const char *c_names_default_prefix(checker *c, const char *path) {
-  const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+  const char *name = path + shape_path_folder_length(path);
   const char *dot = strrchr(name, '.'), *end = dot ? dot : name + strlen(name);
   text prefix = {0};
   bool gap = false;

@@ -63,7 +63,7 @@ SHAPE_INLINE ptrdiff_t ${t->id.c_name}_dim_${a->name}(const ${t->id.c_name} *t) 
 
 TEMPLATE(write_offset(emitter *e, const type *t, const tensor_words *w), <<<
 
-SHAPE_INLINE ptrdiff_t ${w->name}_offset(${w->offset_parameters}) {
+SHAPE_ACCESSOR ptrdiff_t ${w->name}_offset(${w->offset_parameters}) {
 @if type_is_handle(t) && !strstr(w->offset, HANDLE) && has_constant_extents(t)
   (void)t;
 @end
@@ -93,16 +93,16 @@ SHAPE_INLINE ${c->qualifier}${w->element} *${w->name}_data${c->suffix}(${emit_re
 TEMPLATE(write_accessors(emitter *e, const type *t, const tensor_words *w), <<<
 @for const twin *c = TWINS; c < TWINS + 2; c++
 
-SHAPE_INLINE ${c->qualifier}${w->element} *${w->name}_at${c->suffix}(${emit_receiver(t, c)}${w->name} *t${w->parameters}) {
+SHAPE_ACCESSOR ${c->qualifier}${w->element} *${w->name}_at${c->suffix}(${emit_receiver(t, c)}${w->name} *t${w->parameters}) {
   return ${w->name}_data${c->suffix}(t) + ${w->name}_offset(${w->offset_arguments});
 }
 @end
 
-SHAPE_INLINE ${w->value} ${w->name}_get(const ${w->name} *t${w->parameters}) {
+SHAPE_GETTER ${w->value} ${w->name}_get(const ${w->name} *t${w->parameters}) {
   return shape_load_${shape_dtype_name(t->dtype)}(${w->name}_at_const(t${w->arguments}));
 }
 
-SHAPE_INLINE void ${w->name}_set(${emit_receiver(t, TWINS)}${w->name} *t${w->parameters}, ${w->value} value) {
+SHAPE_ACCESSOR void ${w->name}_set(${emit_receiver(t, TWINS)}${w->name} *t${w->parameters}, ${w->value} value) {
   shape_store_${shape_dtype_name(t->dtype)}(${w->name}_at(t${w->arguments}), value);
 }
 >>>)
@@ -111,17 +111,17 @@ SHAPE_INLINE void ${w->name}_set(${emit_receiver(t, TWINS)}${w->name} *t${w->par
 TEMPLATE(write_packed_accessors(emitter *e, const type *t, const tensor_words *w), <<<
 @for const twin *c = TWINS; c < TWINS + 2; c++
 
-SHAPE_INLINE ${c->qualifier}${w->element} *${w->name}_at${c->suffix}(${emit_receiver(t, c)}${w->name} *t${w->parameters}) {
+SHAPE_ACCESSOR ${c->qualifier}${w->element} *${w->name}_at${c->suffix}(${emit_receiver(t, c)}${w->name} *t${w->parameters}) {
   return ${w->name}_data${c->suffix}(t) + shape_block_index(${w->name}_offset(${w->offset_arguments}), ${shape_dtype_block(t->dtype)});
 }
 @end
 
-SHAPE_INLINE ${w->value} ${w->name}_get(const ${w->name} *t${w->parameters}) {
+SHAPE_GETTER ${w->value} ${w->name}_get(const ${w->name} *t${w->parameters}) {
   return shape_load_${shape_dtype_name(t->dtype)}(${w->name}_data_const(t), ${w->name}_offset(${w->offset_arguments}));
 }
 @if !shape_dtype_is_quantised(t->dtype)
 
-SHAPE_INLINE void ${w->name}_set(${emit_receiver(t, TWINS)}${w->name} *t${w->parameters}, ${w->value} value) {
+SHAPE_ACCESSOR void ${w->name}_set(${emit_receiver(t, TWINS)}${w->name} *t${w->parameters}, ${w->value} value) {
   shape_store_${shape_dtype_name(t->dtype)}(${w->name}_data(t), ${w->name}_offset(${w->offset_arguments}), value);
 }
 @end

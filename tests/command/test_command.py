@@ -106,16 +106,23 @@ class Command(harness.Case):
         self.write("m.h", "old")
         self.write("bad.shape", "tensor t : f32[i: 1 / 2];")
         self.shapec("bad.shape", "-o", "m.h", "--depfile", "m.d", status=1)
+        self.assertEqual((self.dir / "m.h").read_text(), "old")
+        self.assertEqual(self.files(), ["bad.shape", "m.h", "m.shape"])
+
+    @harness.posix_only
+    def test_a_failed_write_leaves_the_old_output(self):
+        self.write("m.h", "old")
         full = self.shapec("m.shape", "-o", "m.h", status=1,
                            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99)))
         self.assertIn("cannot write m.h", full.stderr)
         self.assertEqual((self.dir / "m.h").read_text(), "old")
-        self.assertEqual(self.files(), ["bad.shape", "m.h", "m.shape"])
+        self.assertEqual(self.files(), ["m.h", "m.shape"])
 
     def test_an_input_is_never_overwritten(self):
         self.assertIn("overwritten", self.shapec("m.shape", "-o", "./m.shape", status=1).stderr)
         self.assertEqual((self.dir / "m.shape").read_text(), SOURCE)
 
+    @harness.posix_only
     def test_a_full_disk_a_closed_pipe_and_an_unwritable_folder_are_errors(self):
         with open("/dev/full", "w") as full:
             self.assertIn("No space left", self.shapec("m.shape", stdout=full, status=1).stderr)

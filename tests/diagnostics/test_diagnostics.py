@@ -57,6 +57,7 @@ class Diagnostics(harness.Case):
         os.close(writer)
         return shown
 
+    @harness.posix_only
     def test_colour_is_for_terminals_that_want_it(self):
         self.assertIn(b"\x1b[1;31merror", self.on_terminal())
         self.assertNotIn(b"\x1b", self.on_terminal(NO_COLOR="1"))

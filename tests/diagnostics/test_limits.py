@@ -6,7 +6,8 @@ import harness
 
 
 def cap_memory():
-    resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+    if not harness.ON_WINDOWS:  # Wine itself reserves more than this
+        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
 
 
 def nested_models(depth, width):

@@ -86,7 +86,7 @@ class Debugger(harness.Case):
                          result.stderr)
         return printed
 
-    def test_accessors_can_be_called_though_the_program_never_calls_them(self):
+    def test_accessors_can_be_called_and_getters_though_the_program_never_does(self):
         for compiler in "gcc", "clang-19":
             printed = self.debug(compiler, "-O0", "p net_image_get(&image, 1, 2, 3)",
                                  "p net_half_get(&pair.second, 1, 2, 3)",

@@ -82,6 +82,7 @@ class Pack(PackCase):
                              {"none": ("F32", [0], b"")} if "none" in source else {})
         self.assertIn("has [3]", self.refusal("model m { a : f32[i: 0]; }"))
 
+    @harness.posix_only
     def test_a_tensor_larger_than_the_heap(self):
         matrix = np.arange(3001 * 3301, dtype="<i4").reshape(3001, 3301)
         self.weights({"a": matrix})
@@ -163,6 +164,7 @@ class Outputs(PackCase):
         super().setUp()
         self.weights({"a": THREE})
 
+    @harness.posix_only
     def test_a_pipe_gets_the_same_image(self):
         self.pack(ONE)
         piped = subprocess.check_output(
@@ -175,6 +177,7 @@ class Outputs(PackCase):
         self.pack(ONE, "--raw", output="raw.c")
         self.assertEqual((self.dir / "raw.c").read_bytes(), (self.dir / "plain.c").read_bytes())
 
+    @harness.posix_only
     def test_a_failed_write_leaves_the_old_file(self):
         for source in [ONE, self.LARGE]:
             self.assertIn("cannot write out: File too large",
@@ -195,6 +198,7 @@ class Outputs(PackCase):
             self.assertIn("would be overwritten", self.refusal(ONE, files=["a.onnx"], output=name))
         self.assertEqual((self.dir / "a.bin").read_bytes(), THREE.tobytes())
 
+    @harness.posix_only
     def test_progress_is_for_terminals(self):
         self.assertEqual(self.pack(self.LARGE).stderr, "")
         ours, theirs = pty.openpty()

@@ -17,8 +17,8 @@ set(scripts
   diagnostics/test_limits.py
   generated/test_golden.py
   pack/test_command.py
+  pack/test_matching.py
   release/test_release.py
-  weights/test_arrays.py
   weights/test_onnx.py
   weights/test_tflite.py
 )
@@ -26,5 +26,5 @@ foreach(script IN LISTS scripts)
   string(REGEX REPLACE "/test_(.*)[.]py" "_\\1" name windows_${script})
   shapec_script_test(${name} ../${script})
   set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT SHAPEC_TEST_WINDOWS=1)
-  set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED wine)
+  set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED wine TIMEOUT 300)
 endforeach()

@@ -70,19 +70,22 @@
 #define SHAPE_UNLIKELY(condition) (condition)
 #endif
 
-// SHAPE_INLINE for the functions that a debugger should be able to call. A build without
-// optimisation keeps a copy of each, used or not, unless it defines SHAPE_KEEP_ACCESSORS as 0.
-#ifndef SHAPE_KEEP_ACCESSORS
+// Both are SHAPE_INLINE, except in a build without optimisation, where a debugger may want to call
+// them. An accessor is then a real function, and a getter is kept even if the program never calls
+// it, unless SHAPE_KEEP_GETTERS is 0.
+#ifndef SHAPE_KEEP_GETTERS
+#define SHAPE_KEEP_GETTERS 1
+#endif
 #if SHAPE_GNU && !defined(__OPTIMIZE__) && !defined(__CUDACC__)
-#define SHAPE_KEEP_ACCESSORS 1
+#define SHAPE_ACCESSOR SHAPE_FUNCTION
+#if SHAPE_KEEP_GETTERS
+#define SHAPE_GETTER SHAPE_FUNCTION __attribute__((used))
 #else
-#define SHAPE_KEEP_ACCESSORS 0
+#define SHAPE_GETTER SHAPE_FUNCTION
 #endif
-#endif
-#if SHAPE_KEEP_ACCESSORS && SHAPE_GNU
-#define SHAPE_ACCESSOR SHAPE_INLINE __attribute__((used))
 #else
 #define SHAPE_ACCESSOR SHAPE_INLINE
+#define SHAPE_GETTER SHAPE_INLINE
 #endif
 
 // The builtins need no header, which a freestanding target may lack.
