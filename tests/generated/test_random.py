@@ -12,10 +12,8 @@ import shlex
 import unittest
 from pathlib import Path
 
-import numpy as np
-
 import harness
-from layouts import Tensor, View, is_evenly_spaced, listed
+from layouts import Sizes, Tensor, View, is_evenly_spaced, listed
 
 HERE = Path(__file__).parent
 SEED = harness.SEED
@@ -31,12 +29,24 @@ def after_commas(items):
     return "".join(f", {item}" for item in items)
 
 
+def wrong_arguments(view):
+    """The view's arguments, with each in turn too small and too large."""
+    for place in range(len(view.arguments) if view.offsets.size else 0):
+        for wrong in -1, "PTRDIFF_MAX":
+            yield view.arguments[:place] + [wrong] + view.arguments[place + 1:]
+
+
+def sizes_for(function, header):
+    """The argument for the sizes, if the function takes them."""
+    return ", &sizes" if re.search(rf" {function}\([^)]*r_sizes", header) else ""
+
+
 class Case:
     """A tensor, a view of it and a view of that."""
 
-    def __init__(self, rng, number):
+    def __init__(self, rng, number, spell):
         self.number = number
-        self.tensor = Tensor(rng, unknown=rng.choice([0, 0, 0.3, 0.7]))
+        self.tensor = Tensor(rng, unknown=rng.choice([0, 0, 0.3, 0.7]), spell=spell)
         first = View(rng, self.tensor, rng.randint(0, 3))
         self.views = [first, View(rng, first, rng.randint(0, 3) if first.is_valid else 0)]
         self.is_valid = all(view.is_valid for view in self.views)
@@ -47,27 +57,34 @@ class Case:
     def function(self, header):
         n, tensor, last = self.number, self.tensor, self.views[1]
         lines = []
-        if tensor.arguments:
-            given = after_commas(tensor.arguments)
+        if f" r_t{n}_init(" in header:
+            sizes = sizes_for(f"r_t{n}_init", header)
+            given = sizes + after_commas(tensor.arguments)
             lines += ["size_t bytes = 0;", f"r_t{n} handle, *t = &handle;",
                       f"REPORT_THAT(r_t{n}_bytes(&bytes{given}) == SHAPE_OK);",
                       f"void *memory = report_start({n}, bytes, R_T{n}_ALIGN);",
                       f"REPORT_THAT(r_t{n}_init(t, memory, bytes{given}) == SHAPE_OK);",
                       f"shape_tensor g = r_t{n}_generic(t);",
-                      f"REPORT_THAT(r_t{n}_match(t, &g) == SHAPE_OK);"]
+                      f"REPORT_THAT(r_t{n}_match(t, &g{sizes}) == SHAPE_OK);"]
         else:
             lines += [f"void *memory = report_start({n}, R_T{n}_BYTES, R_T{n}_ALIGN);",
                       f"r_t{n} *t = r_t{n}_wrap(memory, R_T{n}_BYTES);",
                       f"shape_tensor g = r_t{n}_generic(t);",
                       f"REPORT_THAT(t && r_t{n}_match(&g) == t);"]
         for name, source, view in zip("uv", "tu", self.views):
-            made = f"r_{name}{n}_of({source}{after_commas(view.arguments)})"
+            start = source + sizes_for(f"r_{name}{n}_of", header)
+            made = f"r_{name}{n}_of({start}{after_commas(view.arguments)})"
+            lines += [f"REPORT_THAT(r_{name}{n}_fits({start}{after_commas(view.arguments)}));"]
+            lines += [f"REPORT_THAT(!r_{name}{n}_fits({start}{after_commas(wrong)}));"
+                      for wrong in wrong_arguments(view)]
             if f"typedef struct r_{name}{n} {{" in header:
                 lines += [f"r_{name}{n} {name}_handle = {made}, *{name} = &{name}_handle;"]
             else:
                 lines += [f"r_{name}{n} *{name} = {made};",
                           f"REPORT_THAT((uintptr_t){name} % R_{name.upper()}{n}_ALIGN == 0);"]
             lines += [f"REPORT_THAT(shape_view_{call} == SHAPE_OK);" for call in view.calls]
+        lines += [f"REPORT_THAT(r_v{n}_dim_{name}(v) == {extent});"
+                  for name, extent in zip(last.names, last.offsets.shape)]
         index = after_commas(f"i.at[{axis}]" for axis in range(len(last.names)))
         lines += ["for (cursor i = {{0}, false}; cursor_next(&i, &g.layout);) {",
                   f"  r_v{n}_set(v{index}, 1);", f"  REPORT_THAT(r_v{n}_get(v{index}) == 1);",
@@ -88,24 +105,26 @@ class RandomLayouts(harness.Case):
         self.assertIn(result.returncode, (0, 1), text + result.stderr)
         return result.returncode == 0, result.stderr
 
-    def choose_cases(self, seed, count):
-        """Keeps the valid cases. A collapse that depends on a `?` may be beyond proof."""
-        rng, cases = random.Random(seed), []
+    def choose_cases(self, seed, count, open_chance=0):
+        """Keeps the valid cases. A collapse that depends on a run-time size may be beyond proof."""
+        rng, cases = random.Random(SEED * 100 + seed), []
         for number in range(count):
-            case = Case(rng, number)
-            accepted, errors = self.accepts(case.text)
+            case = Case(rng, number, Sizes(rng, open_chance).spell)
+            accepted, errors = self.accepts(Sizes.constants(are_open=True) + case.text)
             if not accepted:
                 self.assertIn("no single stride", errors, case.text)
-            if accepted or not case.tensor.arguments:
+            if accepted or not re.search(r"\?|[NF]\d", case.text):
                 self.assertEqual(accepted, case.is_valid, case.text + errors)
             cases += [case] if accepted else []
-        self.assertGreater(len(cases), count * 0.7)
+        self.assertGreater(len(cases), count * 0.6)
         return cases
 
     def check(self, seed, count, build, emulator=()):
-        cases = self.choose_cases(SEED * 100 + seed, count)
+        cases = self.choose_cases(seed, count)
         header = self.generate("r", "".join(case.text for case in cases))
-        functions = "".join(case.function(header) for case in cases)
+        self.check_program(cases, "".join(case.function(header) for case in cases), build, emulator)
+
+    def check_program(self, cases, functions, build, emulator=()):
         arrays = {}
         functions = re.sub(r"(Ints|Longs)\(([^)]*)\)",  # C++ has no compound literals
                            lambda m: arrays.setdefault(m.groups(), f"a{len(arrays)}"), functions)
@@ -119,10 +138,31 @@ class RandomLayouts(harness.Case):
         for case, text in zip(cases, found):
             self.assertEqual(text, case.answer(), case.text)
 
-    def check_with(self, seed, count, compiler, *flags):
+    def builder(self, compiler, *flags):
         language = "c++" if "++" in compiler else "c"
         flags += ("-x", language, HERE / "report.c", "-x", "none")
-        self.check(seed, count, lambda source: self.compile(source, *flags, compiler=compiler))
+        return lambda source: self.compile(source, *flags, compiler=compiler)
+
+    def check_with(self, seed, count, compiler, *flags):
+        self.check(seed, count, self.builder(compiler, *flags))
+
+    @native
+    def test_constants_that_are_open_fixed_or_numbers(self):
+        """One program serves while the constants are open, and with some or all of them fixed."""
+        cases = self.choose_cases(6, 50, open_chance=0.6)
+        text = "".join(case.text for case in cases)
+        header = self.generate("r", Sizes.constants(are_open=True) + text)
+        functions = (f"static const r_sizes sizes = {{{listed(range(Sizes.MOST + 1))}}};\n"
+                     + "".join(case.function(header) for case in cases))
+        every = Sizes.definitions()
+        some = random.Random(SEED).sample(every, len(every) // 2)
+        for flags, build in (([], self.builder("clang-19", *harness.SANITIZERS)),
+                             (some, self.builder("clang++-19")), (every, self.builder("gcc"))):
+            self.generate("r", Sizes.constants(are_open=True) + text, *flags)
+            self.check_program(cases, functions, build)
+        header = self.generate("r", Sizes.constants(are_open=False) + text)
+        self.check_program(cases, "".join(case.function(header) for case in cases),
+                           self.builder("clang-19"))
 
     @native
     def test_gcc_with_sanitizers(self):
@@ -160,7 +200,7 @@ class RandomLayouts(harness.Case):
             align = tensor.size * rng.choice([1, 1, 2, 4])
             flat = view.offsets.flatten()
             start, size = int(flat[0]) * tensor.size, -(-flat.size * tensor.size // align) * align
-            sound = (is_evenly_spaced(flat, 0) and np.ptp(flat) == flat.size - 1
+            sound = (is_evenly_spaced(flat, 0) and flat[-1] - flat[0] == flat.size - 1
                      and start % align == 0 and tensor.align >= align
                      and start + size <= tensor.bytes)
             axes = listed(f"a{axis}: {extent}" for axis, extent in enumerate(view.offsets.shape))

@@ -38,10 +38,71 @@ static void wrapping_a_blocked_view_needs_its_padding_too(void **state) {
   assert_non_null(api_tile_row_wrap(memory, sizeof memory));
 }
 
+static void a_flipped_view_starts_at_its_first_element(void **state) {
+  (void)state;
+  static api_bgr bgr;
+  api_rgb *rgb = api_rgb_of(&bgr);
+  assert_int_equal(API_RGB_STRIDE_C, -1);
+  assert_int_equal(API_RGB_SPAN, 60);
+  assert_ptr_equal(api_rgb_data(rgb), api_bgr_at(&bgr, 0, 0, 2));
+  assert_ptr_equal(api_rgb_at(rgb, 3, 4, 2), api_bgr_at(&bgr, 3, 4, 0));
+  shape_tensor generic = api_bgr_generic(&bgr);
+  assert_null(api_rgb_match(&generic));
+  assert_int_equal(shape_view_flip(&generic, 2), SHAPE_OK);
+  assert_ptr_equal(api_rgb_match(&generic), rgb);
+  assert_null(api_bgr_match(&generic));
+}
+
+static api_plane plane_of(int64_t height, int64_t width) {
+  static uint8_t pixels[100];
+  api_plane plane;
+  assert_int_equal(api_plane_init(&plane, pixels, sizeof pixels, height, width, 10), SHAPE_OK);
+  return plane;
+}
+
+static void a_flipped_view_fits_no_unknown_stride(void **state) {
+  (void)state;
+  api_plane plane = plane_of(6, 8);
+  api_upside_down flipped = api_upside_down_of(&plane);
+  assert_int_equal(flipped.stride_h, -10);
+  shape_tensor generic = api_upside_down_generic(&flipped);
+  assert_int_equal(api_plane_match(&plane, &generic), SHAPE_NEGATIVE);
+  plane = plane_of(0, 8);
+  assert_ptr_equal(api_upside_down_of(&plane).data, plane.data);
+}
+
+static void run_time_lengths_are_checked(void **state) {
+  (void)state;
+  api_plane plane = plane_of(6, 8);
+  api_crop crop = api_crop_of(&plane, 1, 5, 2, 3);
+  assert_int_equal(api_crop_dim_h(&crop), 5);
+  assert_ptr_equal(api_crop_at(&crop, 4, 2), api_plane_at(&plane, 5, 4));
+  ASSERT_CHECK_FAILS(api_crop_of(&plane, 2, 5, 0, 1), "api_crop h 2 2");
+  ASSERT_CHECK_FAILS(api_crop_of(&plane, 0, 1, 0, 9), "api_crop w 9 9");
+  assert_int_equal(api_frames_of(&plane).dim_w, 3);
+  plane = plane_of(0, 3);
+  ASSERT_CHECK_FAILS(api_frames_of(&plane), "api_frames w 3 3");
+  ASSERT_CHECK_FAILS(api_inner_of(&plane), "api_inner h 0 0");
+
+  api_matrix matrix = {api_image_data(&image), 2, 6, false};
+  assert_int_equal(api_heads_of(&matrix, 3).dim_head, 3);
+  ASSERT_CHECK_FAILS(api_heads_of(&matrix, 4), "api_heads in 8 6");
+}
+
+static void a_product_with_a_stride_macro_does_not_overflow(void **state) {
+  (void)state;
+  assert_true(API_HUGE_DIM_Q * API_HUGE_STRIDE_Q == INT64_C(3344544000));
+  assert_int_equal(sizeof API_IMAGE_STRIDE_C, sizeof(int));
+}
+
 int run_view_tests(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_typed_view_is_its_type),
       cmocka_unit_test(run_time_arguments_come_in_the_order_written),
+      cmocka_unit_test(a_flipped_view_starts_at_its_first_element),
+      cmocka_unit_test(a_flipped_view_fits_no_unknown_stride),
+      cmocka_unit_test(run_time_lengths_are_checked),
+      cmocka_unit_test(a_product_with_a_stride_macro_does_not_overflow),
       cmocka_unit_test(a_view_has_a_tensors_macros),
       cmocka_unit_test(wrapping_a_blocked_view_needs_its_padding_too),
   };

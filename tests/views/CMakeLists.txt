@@ -1,0 +1,1 @@
+shapec_script_test(views test_views.py)
