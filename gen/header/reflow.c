@@ -1,5 +1,5 @@
-// A long line is broken after a comma or a plus, outside nested brackets if it can be, and goes on
-// under the bracket that is open there. Comments and directives are left alone.
+// A long line is broken after a comma, a plus, an `&&` or an `||`, outside nested brackets if it
+// can be, and goes on under the bracket that is open there. Comments and directives are left alone.
 #include "header/reflow.h"
 
 #include <stdbool.h>
@@ -13,7 +13,14 @@ typedef struct {
 } brackets;
 
 static const char *next_mark(const char *code) {
-  return code + strcspn(code, "\"(){},+\n");
+  return code + strcspn(code, "\"(){},+&|\n");
+}
+
+// Whether a line may be broken after the mark at `p`, which is not its first character.
+static bool allows_break(const char *p) {
+  if (p[1] != ' ') return false;
+  if (*p == '&' || *p == '|') return p[-1] == *p;
+  return (*p == ',' || *p == '+') && p[-1] != '+';
 }
 
 // The best place to break the text at `line`, which starts at column `indent`; NULL if there is
@@ -29,8 +36,7 @@ static const char *find_break(const char *line, const char *end, int indent, bra
     if ((*p == '(' || *p == '{') && now.depth < MOST_BRACKETS)
       now.columns[now.depth++] = indent + (int)(p + 1 - line);
     if ((*p == ')' || *p == '}') && now.depth > 0) now.depth--;
-    if ((*p == ',' || *p == '+') && p[1] == ' ' && p > line && p[-1] != '+' &&
-        (!best || now.depth <= open->depth)) {
+    if (p > line && allows_break(p) && (!best || now.depth <= open->depth)) {
       best = p + 1;
       *open = now;
     }

@@ -130,8 +130,10 @@ static void write_formula(writer *w, formula f) {
     text_add_number(&w->out, f.constant);
     return;
   }
+  bool constant_leads = f.constant > 0 && f.products->factor < 0; // 640 - h, and not -h + 640
+  if (constant_leads) text_add_number(&w->out, f.constant);
   for (const product *p = f.products; p < f.products + f.product_count; p++) {
-    write_sign(w, p->factor, p == f.products);
+    write_sign(w, p->factor, p == f.products && !constant_leads);
     for (int i = 0; i < p->term_count; i++) {
       if (i) text_add(&w->out, " * ");
       if (w->handle)
@@ -142,7 +144,7 @@ static void write_formula(writer *w, formula f) {
     if (shape_magnitude(p->factor) != 1)
       text_format(&w->out, " * %lld", (long long)shape_magnitude(p->factor));
   }
-  if (f.constant == 0) return;
+  if (f.constant == 0 || constant_leads) return;
   write_sign(w, f.constant, false);
   text_add_number(&w->out, shape_magnitude(f.constant));
 }
