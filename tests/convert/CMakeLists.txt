@@ -32,6 +32,7 @@ endif()
 
 shapec_script_test(convert_generated generated_test.py Native)
 shapec_script_test(convert_chains chains_test.py Native)
+shapec_script_test(convert_plans plans_test.py)
 shapec_script_test(convert_copy copy_test.py Native)
 if(SHAPEC_BUILD_EXAMPLES)
   shapec_script_test(convert_camera camera_test.py)
