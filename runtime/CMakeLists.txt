@@ -19,15 +19,16 @@ add_library(shapec_runtime STATIC
   src/blob/storage.c
   src/copy/call.c
   src/copy/choose.c
+  src/copy/choose_pixels.c
+  src/copy/choose_tiles.c
   src/copy/copy.c
   src/copy/cut.c
   src/copy/fill.c
   src/copy/find.c
-  src/copy/kernels_16.c
-  src/copy/kernels_32.c
-  src/copy/kernels_64.c
+  src/copy/kernels_pixels.c
   src/copy/kernels_plain.c
-  src/copy/kernels_small.c
+  src/copy/kernels_runs.c
+  src/copy/kernels_tiles.c
   src/copy/nest.c
   src/copy/packed.c
   src/copy/passes.c

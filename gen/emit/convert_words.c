@@ -30,6 +30,10 @@ static void add_regroup(text *out, const convert_task *task) {
   long long channels = task->role[ROLE_INNER]->guess.extent;
   long long dst_slots = shape_magnitude(pixels->dst) / run;
   long long src_slots = shape_magnitude(pixels->src) / run;
+  if (src_slots == 1 && dst_slots == 1) {
+    text_add(out, "reverse");
+    return;
+  }
   if (src_slots == 1)
     text_format(out, "interleave %lld channels", dst_slots);
   else if (dst_slots > 1)
@@ -38,6 +42,7 @@ static void add_regroup(text *out, const convert_task *task) {
     text_format(out, "split off %lld of %lld channels", channels, src_slots);
   else
     text_format(out, "split %lld channels", src_slots);
+  if (pixels->src < 0) text_add(out, ", backwards");
 }
 
 static void add_runs(emitter *e, text *out, const convert_task *task) {

@@ -97,6 +97,7 @@ PROGRAM = """
 #include <stdio.h>
 SHAPE_BEGIN_C
 #include "convert/trial.h"
+#include "support/random.h"
 SHAPE_END_C
 
 #define TRY(n, run, ...)                                       \\

@@ -3,7 +3,7 @@
 //   copy.c     checks the arguments
 //   cut.c      cuts the two layouts into nests of loops, which nest.c simplifies
 //   run.c      takes one thread's share of each nest, and decides how to do it
-//   choose.c   gives a nest's loops their roles in a task
+//   choose.c   gives a nest's loops their roles in a task, with choose_*.c
 //   find.c     finds a compiled kernel for the task, among those of kernels_*.c
 //   call.c     calls that kernel inside the loops that remain
 //
@@ -25,16 +25,14 @@ SHAPE_BEGIN_PRIVATE
 typedef void shape_kernel(void *dst, shape_dtype to, const void *src, shape_dtype from,
                           const shape_patch *patch);
 
-// Each gives its kernel for a task, or NULL. Tiles are cut down to the width in the name.
-shape_kernel *shape_find_kernel_16(const shape_task *task, shape_dtype to, shape_dtype from);
-shape_kernel *shape_find_kernel_32(const shape_task *task, shape_dtype to, shape_dtype from);
-shape_kernel *shape_find_kernel_64(const shape_task *task, shape_dtype to, shape_dtype from);
-shape_kernel *shape_find_small_kernel(const shape_task *task, shape_dtype to, shape_dtype from);
-
 // These take any element types. The first goes an element at a time, and the second does runs
 // without padding of elements that have 4 or 8 bytes in the source.
 shape_kernel shape_kernel_plain;
 shape_kernel shape_kernel_wide;
+
+// shape_choose_task, for a task that the library can do at this width: by one kernel or by several.
+bool shape_choose_library_task(shape_task *task, const shape_nest *nest, shape_dtype to,
+                               shape_dtype from, int width);
 
 // The fastest kernel that does a task in one pass, or NULL. The task has a source, and its padding,
 // if any, is zeros with no lead.

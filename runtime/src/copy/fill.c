@@ -6,13 +6,21 @@
 #include <shape/detail/algebra.h>
 #include <shape/detail/packed/element.h>
 
+SHAPE_KERNEL void fill_runs(char *dst, shape_dtype to, const shape_patch *patch) {
+#if SHAPE_VECTOR_BYTES
+  shape_v16_fill_runs(dst, to, NULL, to, patch);
+#else
+  shape_plain_fill_runs(dst, to, NULL, to, patch);
+#endif
+}
+
 // Only the size of an element matters, and with a constant one the kernel folds.
 static void fill_patch(char *dst, int bytes, const shape_patch *patch) {
   switch (bytes) {
-  case 1: shape_fill_runs(dst, SHAPE_U8, patch); break;
-  case 2: shape_fill_runs(dst, SHAPE_U16, patch); break;
-  case 4: shape_fill_runs(dst, SHAPE_U32, patch); break;
-  default: shape_fill_runs(dst, SHAPE_U64, patch); break;
+  case 1: fill_runs(dst, SHAPE_U8, patch); break;
+  case 2: fill_runs(dst, SHAPE_U16, patch); break;
+  case 4: fill_runs(dst, SHAPE_U32, patch); break;
+  default: fill_runs(dst, SHAPE_U64, patch); break;
   }
 }
 

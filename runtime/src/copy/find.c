@@ -1,38 +1,56 @@
 // From a task to one of the kernels that the library was built with.
-#include "copy.h"
+#include "instance.h"
+
+#include "choose.h"
 
 int shape_copy_width(void) {
-#if SHAPE_DISPATCH
-  // Every processor with AVX2 and FMA has F16C, which older compilers cannot ask about.
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return 16;
-  bool widest = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-                __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi");
-  return widest ? 64 : 32;
-#else
-  return SHAPE_VECTOR_BYTES ? 16 : 0;
-#endif
+  return shape_path();
+}
+
+#if SHAPE_VECTOR_BYTES
+
+// Long runs for which no instance casts in vectors are still quicker in one pass than in several.
+static shape_kernel *find_for_long_runs(const shape_task *task, shape_dtype from) {
+  if (task->lanes < 16 || task->around.padding > 0 || task->around.is_scaled) return NULL;
+  if (!SHAPE_VECTOR_CASTS) return shape_kernel_plain;
+  return shape_bytes_of(from) >= 4 ? shape_kernel_wide : NULL;
 }
 
 shape_kernel *shape_find_kernel(const shape_task *task, shape_dtype to, shape_dtype from,
                                 int width) {
   if (width == 0) return shape_kernel_plain;
-  bool drops_channels =
-      task->kind == SHAPE_KERNEL_REGROUP && task->outer.src > task->inner.extent * task->run.extent;
-  if (task->around.is_scaled || drops_channels) return NULL;
-  shape_kernel *kernel = NULL;
-#if SHAPE_DISPATCH
-  if (width >= 64) kernel = shape_find_kernel_64(task, to, from);
-  if (!kernel && width >= 32) kernel = shape_find_kernel_32(task, to, from);
-#endif
-#if SHAPE_VECTOR_BYTES
-  if (!kernel) kernel = shape_find_kernel_16(task, to, from);
-  if (!kernel) kernel = shape_find_small_kernel(task, to, from);
-  if (!kernel && task->kind == SHAPE_KERNEL_RUNS && task->lanes >= 16 && !task->around.padding) {
-    if (!SHAPE_VECTOR_CASTS) return shape_kernel_plain;
-    if (shape_dtype_bytes(from) >= 4) return shape_kernel_wide;
-  }
-#else
-  (void)to, (void)from;
-#endif
-  return kernel;
+  if (task->kind == SHAPE_KERNEL_REGROUP) return shape_find_for_pixels(task, to, from, width);
+  if (task->kind != SHAPE_KERNEL_RUNS) return shape_find_for_tiles(task, to, from, width);
+  shape_kernel *kernel = shape_find_for_runs(task, to, from, width);
+  return kernel ? kernel : find_for_long_runs(task, from);
 }
+
+// The library has instances for only the usual ways to regroup pixels and to transpose triples.
+static bool is_in_library(const shape_task *task, shape_dtype to, shape_dtype from, int width) {
+  if (task->kind == SHAPE_KERNEL_REGROUP)
+    return shape_can_move_pixels(task, from, width) || shape_find_for_pixels(task, to, from, width);
+  if (task->kind == SHAPE_KERNEL_RUNS || is_lane(item_bytes(task, from))) return true;
+  return shape_find_for_tiles(task, to, from, width) != NULL;
+}
+
+bool shape_choose_library_task(shape_task *task, const shape_nest *nest, shape_dtype to,
+                               shape_dtype from, int width) {
+  if (!shape_choose_task(task, nest, to, from)) return false;
+  return is_in_library(task, to, from, width) || shape_choose_common_task(task, nest, to, from);
+}
+
+#else
+
+shape_kernel *shape_find_kernel(const shape_task *task, shape_dtype to, shape_dtype from,
+                                int width) {
+  (void)task, (void)to, (void)from, (void)width;
+  return shape_kernel_plain;
+}
+
+bool shape_choose_library_task(shape_task *task, const shape_nest *nest, shape_dtype to,
+                               shape_dtype from, int width) {
+  (void)width;
+  return shape_choose_task(task, nest, to, from);
+}
+
+#endif

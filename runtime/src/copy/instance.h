@@ -1,5 +1,8 @@
-// Makes a kernel for shape_copy from one of <shape/convert.h>, by fixing the few fields of a patch
-// that decide its instructions. Extents and strides stay variable.
+// The kernels that shape_copy carries. An instance is a kernel of <shape/convert.h> for which the
+// few fields of a patch that decide its instructions are fixed; extents and strides stay variable.
+//
+// Each of the files kernels_*.c has a list of instances, best first. It expands that list twice:
+// into the functions, and into a table that says which tasks each can do.
 #ifndef SHAPE_COPY_INSTANCE_H
 #define SHAPE_COPY_INSTANCE_H
 
@@ -7,57 +10,102 @@
 
 #include <shape/convert.h>
 
-// The compiler drops the casts from each of these once, and not again for every instance.
-#define DEFINE_MOVER(kernel)                                                                       \
-  SHAPE_KERNEL void kernel##_bytes(void *dst, const void *src, const shape_patch *patch) {         \
-    shape_##kernel(dst, SHAPE_U8, src, SHAPE_U8, patch);                                           \
-  }
-DEFINE_MOVER(copy_runs)
-DEFINE_MOVER(regroup)
-DEFINE_MOVER(transpose)
-DEFINE_MOVER(transpose_listed)
-DEFINE_MOVER(transpose_staged)
+SHAPE_BEGIN_PRIVATE
 
-#define INSTANCE(name, settings, call)                                                             \
-  static void name(void *dst, shape_dtype to, const void *src, shape_dtype from,                   \
-                   const shape_patch *given) {                                                     \
-    shape_patch patch = *given;                                                                    \
-    (void)to, (void)from, settings;                                                                \
-    call;                                                                                          \
-  }
+// Each gives the best of its file's instances for a task, up to a width of vectors, or NULL.
+shape_kernel *shape_find_for_runs(const shape_task *task, shape_dtype to, shape_dtype from,
+                                  int width);
+shape_kernel *shape_find_for_pixels(const shape_task *task, shape_dtype to, shape_dtype from,
+                                    int width);
+shape_kernel *shape_find_for_tiles(const shape_task *task, shape_dtype to, shape_dtype from,
+                                   int width);
 
-#define MOVER(name, kernel, settings) INSTANCE(name, settings, kernel##_bytes(dst, src, &patch))
+// Whether some instance regroups as the task does, if only without its cast and its scale.
+bool shape_can_move_pixels(const shape_task *task, shape_dtype from, int width);
 
-// For each list of kernels, DEFINE_ makes them and FIND_ returns the first that can do `task`.
+SHAPE_END_PRIVATE
 
-#define DEFINE_TILE(kernel, kind, item, height, columns)                                           \
-  MOVER(kernel##_##item##_##height##_##columns, kernel,                                            \
-        (patch.run = (item), patch.tile_inner = (height), patch.tile_outer = (columns)))
-#define FIND_TILE(kernel, its_kind, item, height, columns)                                         \
-  if (task->kind == (its_kind) && item_bytes == (item) && task->tile_inner >= (height) &&          \
-      task->tile_outer >= (columns))                                                               \
-    return kernel##_##item##_##height##_##columns;
-#define EVEN(action, item, height, columns)                                                        \
-  action(transpose, SHAPE_KERNEL_TRANSPOSE, item, height, columns)
-#define LISTED(action, item, height, columns)                                                      \
-  action(transpose_listed, SHAPE_KERNEL_LISTED, item, height, columns)
-#define STAGED(action, item, height, columns)                                                      \
-  action(transpose_staged, SHAPE_KERNEL_STAGED, item, height, columns)
-#define BOTH(action, item, height, columns)                                                        \
-  EVEN(action, item, height, columns) LISTED(action, item, height, columns)
+// Each of these keeps its rows of a list only if the build has what they need.
+#if SHAPE_VECTOR_BYTES >= 64
+#define IF_64(...) __VA_ARGS__
+#else
+#define IF_64(...)
+#endif
+#if SHAPE_VECTOR_BYTES >= 32
+#define IF_32(...) __VA_ARGS__
+#define IF_16_IS_WIDEST(...)
+#else
+#define IF_32(...)
+#define IF_16_IS_WIDEST(...) __VA_ARGS__
+#endif
+#if SHAPE_VECTOR_CASTS
+#define IF_CASTS(...) __VA_ARGS__
+#else
+#define IF_CASTS(...)
+#endif
 
-// Only the longest move takes runs of twice its length or more. This tells the compiler so.
-SHAPE_KERNEL ptrdiff_t shorter_than_two(ptrdiff_t run, ptrdiff_t bytes) {
-  return bytes < SHAPE_CACHE_LINE ? bytes + (run & (bytes - 1)) : run;
+// What an instance does to each element. One that only moves is given elements as bytes.
+typedef struct element_work {
+  uint8_t to, from;
+  bool is_scaled;
+} element_work;
+
+#define MOVES SHAPE_U8, SHAPE_U8, false
+#define CASTS(to, from) SHAPE_##to, SHAPE_##from, false
+#define SCALES(to, from) SHAPE_##to, SHAPE_##from, true
+
+static inline element_work work_of(const shape_task *task, shape_dtype to, shape_dtype from) {
+  if (to == from && !task->around.is_scaled) return (element_work){MOVES};
+  return (element_work){(uint8_t)to, (uint8_t)from, task->around.is_scaled};
 }
 
-// Runs of exactly one vector, as between blocked layouts, get a loop of their own.
-#define DEFINE_MOVE(bytes)                                                                         \
-  MOVER(move_##bytes, copy_runs,                                                                   \
-        (patch.lanes = (bytes), patch.run = shorter_than_two(patch.run, bytes)))                   \
-  MOVER(move_just_##bytes, copy_runs, (patch.run = patch.lanes = (bytes), patch.padding = 0))
-#define FIND_MOVE(bytes)                                                                           \
-  if (task->kind == SHAPE_KERNEL_RUNS && item_bytes >= (bytes))                                    \
-    return item_bytes == (bytes) && !task->around.padding ? move_just_##bytes : move_##bytes;
+static inline bool is_same_work(element_work a, element_work b) {
+  return a.to == b.to && a.from == b.from && a.is_scaled == b.is_scaled;
+}
+
+// Fixes what is the same for every instance: the library pads with zeros only, and after elements.
+SHAPE_KERNEL void fix_work(shape_patch *patch, bool is_scaled) {
+  patch->is_scaled = is_scaled;
+  patch->lead = 0;
+  patch->values.fill = 0;
+  if (is_scaled) {
+    patch->padding = 0;
+    return;
+  }
+  patch->run_scale = 0;
+  patch->inner.scale = 0;
+  patch->inner_next.scale = 0;
+  patch->outer.scale = 0;
+  patch->outer_next.scale = 0;
+  patch->batch.scale = 0;
+}
+
+// Defines move_KERNEL_WIDTH and convert_KERNEL_WIDTH, through which instances call a kernel. The
+// compiler drops all the casts from the first just once, and not again for every instance.
+#define DEFINE_CALLERS(kernel, width)                                                              \
+  SHAPE_KERNEL SHAPE_TARGET_##width void convert_##kernel##_##width(                               \
+      void *dst, const void *src, shape_patch *patch, shape_dtype to, shape_dtype from,            \
+      bool is_scaled) {                                                                            \
+    fix_work(patch, is_scaled);                                                                    \
+    shape_v##width##_##kernel(dst, to, src, from, patch);                                          \
+  }                                                                                                \
+  SHAPE_KERNEL SHAPE_TARGET_##width void move_##kernel##_##width(void *dst, const void *src,       \
+                                                                 shape_patch *patch) {             \
+    convert_##kernel##_##width(dst, src, patch, MOVES);                                            \
+  }
+
+#define DEFINE_CALLERS_OF_EACH_WIDTH(kernel)                                                       \
+  DEFINE_CALLERS(kernel, 16) IF_32(DEFINE_CALLERS(kernel, 32)) IF_64(DEFINE_CALLERS(kernel, 64))
+
+// Defines an instance. `fix` and `call` are statements about `dst`, `src` and `patch`.
+#define DEFINE_INSTANCE(name, width, fix, call)                                                    \
+  SHAPE_TASK_FUNCTION SHAPE_TARGET_##width void name(void *dst, shape_dtype to, const void *src,   \
+                                                     shape_dtype from, const shape_patch *given) { \
+    SHAPE_PATH_PROLOGUE;                                                                           \
+    (void)to, (void)from;                                                                          \
+    shape_patch patch = *given;                                                                    \
+    fix;                                                                                           \
+    call;                                                                                          \
+  }
 
 #endif

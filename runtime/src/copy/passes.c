@@ -153,7 +153,7 @@ static bool try_pass(chain *c, pass_kind kind) {
   shape_nest_simplify(&nest);
 
   shape_task task;
-  if (!shape_choose_task(&task, &nest, kind.to, c->type)) return false;
+  if (!shape_choose_library_task(&task, &nest, kind.to, c->type, c->transfer->width)) return false;
   shape_kernel *kernel = shape_find_kernel(&task, kind.to, c->type, c->transfer->width);
   if (!kernel) return false;
   shape_call_prepare(&c->pass[c->count++], kernel, &task, kind.to, c->type);

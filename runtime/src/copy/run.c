@@ -68,7 +68,8 @@ static bool copy_nest(const shape_transfer *transfer, const shape_nest *nest) {
   // The library's kernels pad only with zeros, and only where they do not scale.
   if (is_padded && (nest->fill != SHAPE_FILL_ZERO || nest->is_scaled)) return false;
   shape_task task;
-  if (!shape_choose_task(&task, nest, transfer->to, transfer->from)) return false;
+  if (!shape_choose_library_task(&task, nest, transfer->to, transfer->from, transfer->width))
+    return false;
 
   shape_kernel *kernel = shape_find_kernel(&task, transfer->to, transfer->from, transfer->width);
 #if SHAPE_VECTOR_BYTES

@@ -44,10 +44,10 @@ typedef struct shape_patch {
   bool is_scaled;
   shape_values values;
 
-  // Powers of two, chosen for vectors of 64 bytes. Kernels cut them down to the vectors they have.
-  int lanes; // elements of a run, pixels, or columns of a strip, taken at once
-  int tile_inner;
-  int tile_outer;
+  // These are chosen for vectors of 64 bytes. Kernels cut them down to the vectors they have.
+  int lanes;      // elements of a run, pixels, or columns of a strip, taken at once
+  int tile_inner; // turns of `inner` in a tile
+  int tile_outer; // turns of `outer` in a tile
 } shape_patch;
 
 SHAPE_KERNEL shape_loop shape_scaled_loop_of(ptrdiff_t extent, ptrdiff_t dst, ptrdiff_t src,
@@ -106,47 +106,28 @@ SHAPE_KERNEL ptrdiff_t shape_least(ptrdiff_t a, ptrdiff_t b) {
   return a < b ? a : b;
 }
 
+SHAPE_KERNEL ptrdiff_t shape_most(ptrdiff_t a, ptrdiff_t b) {
+  return a > b ? a : b;
+}
+
+// Whether elements keep their bits, so that a kernel only moves them.
+SHAPE_KERNEL bool shape_only_moves(shape_dtype to, shape_dtype from, const shape_patch *patch) {
+  return to == from && !patch->is_scaled;
+}
+
 // Where a tile that would start at `start` does. One that sticks out at either end is moved back
 // to overlap its neighbour, so no kernel has code for tails.
 SHAPE_KERNEL ptrdiff_t shape_tile_start(ptrdiff_t start, ptrdiff_t tile, ptrdiff_t extent) {
-  return shape_least(start < 0 ? 0 : start, extent - tile);
+  return shape_least(shape_most(start, 0), extent - tile);
 }
 
-// How many items before `memory` a sweep must start for its later tiles to be aligned. That costs
-// one more tile, which only a long sweep repays.
-SHAPE_KERNEL ptrdiff_t shape_skew(const void *memory, ptrdiff_t item_bytes, ptrdiff_t tile,
-                                  ptrdiff_t extent) {
-  if (extent < 8 * tile) return 0;
-  return (ptrdiff_t)((uintptr_t)memory / (size_t)item_bytes % (size_t)tile);
-}
-
-// The starts of tiles that cover `extent`. The second is `skew` early, and the last is moved back.
-// Unlike shape_tile_start, the steps between cost no more than those of a plain loop.
-typedef struct shape_sweep {
-  ptrdiff_t start, stop, last, tile, skew;
-} shape_sweep;
-
-SHAPE_KERNEL shape_sweep shape_sweep_of(ptrdiff_t skew, ptrdiff_t tile, ptrdiff_t extent) {
-  shape_sweep sweep = {0, skew ? 0 : extent - tile, extent - tile, tile, skew};
-  return sweep;
-}
-
-SHAPE_KERNEL bool shape_sweep_next(shape_sweep *sweep) {
-  sweep->start += sweep->tile;
-  if (!SHAPE_UNLIKELY(sweep->start > sweep->stop)) return true;
-  if (sweep->start == sweep->last + sweep->tile) return false;
-  sweep->start = sweep->stop < sweep->last ? sweep->tile - sweep->skew : sweep->last;
-  sweep->stop = sweep->last;
-  return true;
-}
-
-// The steps of a loop that fall to one thread.
+// The turns of a loop that fall to one thread.
 typedef struct shape_share {
   ptrdiff_t first;
   ptrdiff_t count;
 } shape_share;
 
-// A share is empty or has at least `grain` steps, which is no more than `extent`.
+// A share is empty or has at least `grain` turns, which is no more than `extent`.
 SHAPE_KERNEL shape_share shape_share_of(ptrdiff_t extent, ptrdiff_t grain, int part, int parts) {
   shape_share share = {0, 0};
   if (part < 0 || part >= parts) return share;

@@ -35,8 +35,7 @@ SHAPE_KERNEL void shape_plain_run(char *dst, shape_dtype to, const char *src, sh
                                   const shape_patch *patch, ptrdiff_t pair) {
   ptrdiff_t to_bytes = shape_bytes_of(to);
   ptrdiff_t from_bytes = shape_bytes_of(from);
-  bool keeps_bits = to == from && !patch->is_scaled;
-  if (keeps_bits && patch->run * to_bytes >= SHAPE_PLAIN_LONG_RUN) {
+  if (shape_only_moves(to, from, patch) && patch->run * to_bytes >= SHAPE_PLAIN_LONG_RUN) {
     size_t bytes = (size_t)(patch->run * to_bytes);
     SHAPE_HIDE(bytes); // for a known length gcc prefers a slower string instruction
     SHAPE_MEMCPY(dst, src, bytes);
@@ -100,6 +99,19 @@ SHAPE_KERNEL void shape_fill_plainly(void *dst, shape_dtype to, const shape_patc
         shape_plain_fill_run((char *)dst + target * shape_bytes_of(to), to, patch->run,
                              patch->values.fill);
       }
+}
+
+// What stands in for each kernel on a target without vectors, and for a patch that is too small.
+#define shape_plain_copy_runs shape_copy_plainly
+#define shape_plain_regroup shape_copy_plainly
+#define shape_plain_transpose shape_copy_plainly
+#define shape_plain_transpose_staged shape_copy_plainly
+#define shape_plain_transpose_listed shape_copy_plainly
+
+SHAPE_KERNEL void shape_plain_fill_runs(void *dst, shape_dtype to, const void *src,
+                                        shape_dtype from, const shape_patch *patch) {
+  (void)src, (void)from;
+  shape_fill_plainly(dst, to, patch);
 }
 
 #endif

@@ -64,4 +64,52 @@ SHAPE_KERNEL void shape_convert_element(void *dst, shape_dtype to, const void *s
     shape_cast_element(dst, to, src, from);
 }
 
+// How neighbouring elements are scaled, if they are: all alike, or each by a pair of its own.
+typedef struct shape_scaling {
+  bool is_on;
+  ptrdiff_t stride;    // from one element's pair to the next one's, or 0 if they are alike
+  shape_values values; // from the first element's pair on
+  float scale, bias;   // of elements that are alike
+} shape_scaling;
+
+// This reads a pair that is shared, so call it outside the loops that store: the compiler must
+// assume that any store may change the pair.
+SHAPE_KERNEL shape_scaling shape_scaling_of(const shape_patch *patch, ptrdiff_t pair,
+                                            ptrdiff_t stride) {
+  shape_scaling scaling = {patch->is_scaled, 0, patch->values, 1, 0};
+  if (!patch->is_scaled) return scaling;
+  scaling.stride = stride;
+  if (stride == 0) {
+    scaling.scale = patch->values.scale[pair];
+    scaling.bias = shape_bias_at(&patch->values, pair);
+  } else {
+    scaling.values = shape_values_at(patch->values, pair);
+  }
+  return scaling;
+}
+
+// The scaling of the elements from `first` on.
+SHAPE_KERNEL shape_scaling shape_scaling_from(shape_scaling scaling, ptrdiff_t first) {
+  if (scaling.stride != 0) scaling.values = shape_values_at(scaling.values, first * scaling.stride);
+  return scaling;
+}
+
+// Casts `count` neighbouring elements one by one, where vectors cannot.
+SHAPE_KERNEL void shape_cast_elements(char *dst, shape_dtype to, const char *src, shape_dtype from,
+                                      int count, shape_scaling scaling) {
+  for (ptrdiff_t i = 0; i < count; i++) {
+    char *target = dst + i * shape_bytes_of(to);
+    const char *source = src + i * shape_bytes_of(from);
+    if (!scaling.is_on) {
+      shape_cast_element(target, to, source, from);
+      continue;
+    }
+    if (scaling.stride != 0) {
+      scaling.scale = scaling.values.scale[i * scaling.stride];
+      scaling.bias = shape_bias_at(&scaling.values, i * scaling.stride);
+    }
+    shape_scale_element(target, to, source, from, scaling.scale, scaling.bias);
+  }
+}
+
 #endif

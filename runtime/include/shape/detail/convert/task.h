@@ -1,53 +1,166 @@
-// From a task of a plan to a function that generated code can call.
+// From a task of a plan to a function that generated code can call. Start reading here.
+//
+// For each task, a generated header has a function that returns its patch, and one line:
+//
+//   SHAPE_DEFINE_TASK(name, regroup, SHAPE_F32, SHAPE_U8, make_patch)
+//
+// This defines name(dst, src, open, values), where `open` holds the extents and strides that are
+// known only at run time. The kernel is inlined into it, and as all else in the patch is constant,
+// only the instructions for this one task remain. A build that dispatches gets such a function for
+// each path. The kernels are:
+//
+//   copy_runs, fill_runs                            vector/runs.h
+//   regroup                                         pixels.h, vector/regroup.h
+//   transpose, transpose_staged, transpose_listed   tiles.h, vector/transpose.h
+//
+// They all convert elements as cast.h and scale.h say. plain.h does the same work without vectors.
 #ifndef SHAPE_DETAIL_CONVERT_TASK_H
 #define SHAPE_DETAIL_CONVERT_TASK_H
 
-#include <shape/detail/convert/channels.h>
-#include <shape/detail/convert/runs.h>
-#include <shape/detail/convert/transpose.h>
+#include <shape/detail/convert/plain.h>
+#include <shape/detail/convert/processor.h>
+#include <shape/detail/convert/vector.h>
 
-SHAPE_KERNEL void shape_fill_runs(void *dst, shape_dtype to, const shape_patch *patch) {
-  shape_fill_plainly(dst, to, patch);
-}
+// Under -Og gcc inlines what it must but folds next to nothing, and no macro tells that level from
+// -O2. From version 12 on, this attribute changes the level and leaves the other flags alone.
+#if SHAPE_FOLDS && SHAPE_GCC_VERSION >= 12 && !defined(__OPTIMIZE_SIZE__) && !defined(__CUDACC__)
+#define SHAPE_TASK_FUNCTION SHAPE_FUNCTION __attribute__((optimize("O2"), no_sanitize("undefined")))
+#else
+#define SHAPE_TASK_FUNCTION SHAPE_FUNCTION
+#endif
 
-SHAPE_KERNEL void shape_task_fill_runs(void *dst, shape_dtype to, const void *src, shape_dtype from,
-                                       const shape_patch *patch) {
-  (void)src, (void)from;
-  shape_fill_runs(dst, to, patch);
-}
+#define SHAPE_TASK_PARAMETERS                                                                      \
+  void *dst, const void *src, const ptrdiff_t *open, const shape_values *values
 
-// Whether a patch has none of what only the plain kernel does.
-SHAPE_KERNEL bool shape_is_simple(const shape_patch *patch) {
-  bool is_backwards = patch->inner.src < 0 || patch->outer.src < 0;
-  return !patch->is_scaled && !patch->lead && !patch->values.fill && !is_backwards;
-}
-
-SHAPE_KERNEL bool shape_holds_tile(const shape_patch *patch) {
-  return patch->inner.extent * patch->inner_next.extent + patch->padding >= patch->tile_inner &&
-         patch->outer.extent * patch->outer_next.extent >= patch->tile_outer;
-}
-
-#define SHAPE_DEFINE_FALLBACK(kernel, fits)                                                        \
-  SHAPE_KERNEL void shape_task_##kernel(void *dst, shape_dtype to, const void *src,                \
-                                        shape_dtype from, const shape_patch *patch) {              \
-    if (shape_is_simple(patch) && (fits))                                                          \
-      shape_##kernel(dst, to, src, from, patch);                                                   \
-    else                                                                                           \
-      shape_copy_plainly(dst, to, src, from, patch);                                               \
-  }
-SHAPE_DEFINE_FALLBACK(copy_runs, patch->run >= patch->lanes)
-SHAPE_DEFINE_FALLBACK(regroup, patch->outer.extent >= patch->lanes &&
-                                   patch->outer.src <= patch->inner.extent * patch->run)
-SHAPE_DEFINE_FALLBACK(transpose, shape_holds_tile(patch))
-SHAPE_DEFINE_FALLBACK(transpose_listed, shape_holds_tile(patch))
-SHAPE_DEFINE_FALLBACK(transpose_staged, patch->inner.extent >= 64 && shape_holds_tile(patch))
-
-// Defines `name`, which calls `kernel` on the patch that `make_patch(open)` returns.
-#define SHAPE_DEFINE_TASK(name, kernel, to, from, make_patch)                                      \
-  SHAPE_KERNEL void name(void *dst, const void *src, const ptrdiff_t *open, shape_values values) { \
+// Defines a function that calls one version of a kernel.
+#define SHAPE_DEFINE_CALLER(name, attributes, prologue, kernel, to, from, make_patch)              \
+  SHAPE_TASK_FUNCTION attributes void name(SHAPE_TASK_PARAMETERS) {                                \
+    prologue;                                                                                      \
     shape_patch patch = make_patch(open);                                                          \
-    patch.values = values;                                                                         \
-    shape_task_##kernel(dst, to, src, from, &patch);                                               \
+    patch.values = *values;                                                                        \
+    kernel(dst, to, src, from, &patch);                                                            \
   }
 
+#define SHAPE_DEFINE_PLAIN_CALLER(name, kernel, ...)                                               \
+  SHAPE_DEFINE_CALLER(name##_plain, , (void)0, shape_plain_##kernel, __VA_ARGS__)
+
+#if !SHAPE_VECTOR_BYTES
+
+#define SHAPE_DEFINE_TASK(name, kernel, to, from, make_patch)                                      \
+  SHAPE_DEFINE_PLAIN_CALLER(name, kernel, to, from, make_patch)                                    \
+  SHAPE_KERNEL void name(void *dst, const void *src, const ptrdiff_t *open, shape_values values) { \
+    name##_plain(dst, src, open, &values);                                                         \
+  }
+
+#else
+
+// Whether a patch is large enough for each kernel's tile, on every path.
+
+SHAPE_KERNEL bool shape_fits_fill_runs(const shape_patch *patch) {
+  (void)patch;
+  return true;
+}
+
+SHAPE_KERNEL bool shape_fits_copy_runs(const shape_patch *patch) {
+  return patch->run >= patch->lanes;
+}
+
+SHAPE_KERNEL bool shape_fits_regroup(const shape_patch *patch) {
+  return patch->outer.extent >= patch->lanes;
+}
+
+SHAPE_KERNEL bool shape_fits_transpose(const shape_patch *patch) {
+  return patch->inner.extent >= patch->tile_inner && patch->outer.extent >= patch->tile_outer;
+}
+
+SHAPE_KERNEL bool shape_fits_transpose_staged(const shape_patch *patch) {
+  return patch->inner.extent >= SHAPE_CACHE_LINE && patch->outer.extent >= patch->tile_outer;
+}
+
+SHAPE_KERNEL bool shape_fits_transpose_listed(const shape_patch *patch) {
+  ptrdiff_t down = (patch->inner.extent + patch->padding) * patch->inner_next.extent;
+  ptrdiff_t across = patch->outer.extent * patch->outer_next.extent;
+  return patch->inner.extent > 0 && down >= patch->tile_inner && across >= patch->tile_outer;
+}
+
+SHAPE_KERNEL bool shape_is_empty(const shape_patch *patch) {
+  return patch->inner_next.extent == 0 || patch->outer.extent == 0 ||
+         patch->outer_next.extent == 0 || patch->batch.extent == 0 ||
+         (patch->inner.extent == 0 && !shape_pads_inner(patch)) ||
+         (patch->run == 0 && !shape_is_padded(patch));
+}
+
+// gcc's aligned moves of wide vectors would fault on the stack that it gives them on Windows. This
+// has the assembler write the unaligned ones in their place, which are as fast.
+#if SHAPE_MISALIGNS_STACK
+#define SHAPE_REPLACE_MOVE(aligned, unaligned)                                                     \
+  ".macro " aligned " operands:vararg\n" unaligned " \\operands\n.endm\n"
+// clang-format off
+#define SHAPE_PATH_PROLOGUE                                                                        \
+  __asm__(".ifndef .Lshape_moves_replaced\n"                                                       \
+          ".set .Lshape_moves_replaced, 1\n"                                                       \
+          SHAPE_REPLACE_MOVE("vmovaps", "vmovups")                                                 \
+          SHAPE_REPLACE_MOVE("vmovapd", "vmovupd")                                                 \
+          SHAPE_REPLACE_MOVE("vmovdqa", "vmovdqu")                                                 \
+          SHAPE_REPLACE_MOVE("vmovdqa32", "vmovdqu32")                                             \
+          SHAPE_REPLACE_MOVE("vmovdqa64", "vmovdqu64")                                             \
+          ".endif")
+// clang-format on
+#else
+#define SHAPE_PATH_PROLOGUE (void)0
+#endif
+
+// Defines name_16, name_32 or name_64.
+#define SHAPE_DEFINE_PATH(name, width, kernel, ...)                                                \
+  SHAPE_DEFINE_CALLER(name##_##width, SHAPE_TARGET_##width, SHAPE_PATH_PROLOGUE,                   \
+                      shape_v##width##_##kernel, __VA_ARGS__)
+
+#if SHAPE_DISPATCHES
+
+// Whether a patch is known to be so small that choosing a path would cost more than it saves.
+SHAPE_KERNEL bool shape_is_tiny(const shape_patch *patch) {
+  ptrdiff_t runs = patch->inner.extent * patch->inner_next.extent * patch->outer.extent *
+                   patch->outer_next.extent * patch->batch.extent;
+  bool is_tiny = runs * patch->run <= 16;
+  return __builtin_constant_p(is_tiny) && is_tiny;
+}
+
+#define SHAPE_DEFINE_PATHS(name, ...)                                                              \
+  SHAPE_DEFINE_PATH(name, 16, __VA_ARGS__)                                                         \
+  SHAPE_DEFINE_PATH(name, 32, __VA_ARGS__)                                                         \
+  SHAPE_DEFINE_PATH(name, 64, __VA_ARGS__)
+
+#define SHAPE_TAKE_PATH(name, patch, ...)                                                          \
+  switch (shape_is_tiny(patch) ? 16 : shape_path()) {                                              \
+  case 64: name##_64(__VA_ARGS__); break;                                                          \
+  case 32: name##_32(__VA_ARGS__); break;                                                          \
+  default: name##_16(__VA_ARGS__); break;                                                          \
+  }
+
+#elif SHAPE_VECTOR_BYTES == 64
+#define SHAPE_DEFINE_PATHS(name, ...) SHAPE_DEFINE_PATH(name, 64, __VA_ARGS__)
+#define SHAPE_TAKE_PATH(name, patch, ...) name##_64(__VA_ARGS__);
+#elif SHAPE_VECTOR_BYTES == 32
+#define SHAPE_DEFINE_PATHS(name, ...) SHAPE_DEFINE_PATH(name, 32, __VA_ARGS__)
+#define SHAPE_TAKE_PATH(name, patch, ...) name##_32(__VA_ARGS__);
+#else
+#define SHAPE_DEFINE_PATHS(name, ...) SHAPE_DEFINE_PATH(name, 16, __VA_ARGS__)
+#define SHAPE_TAKE_PATH(name, patch, ...) name##_16(__VA_ARGS__);
+#endif
+
+#define SHAPE_DEFINE_TASK(name, kernel, to, from, make_patch)                                      \
+  SHAPE_DEFINE_PLAIN_CALLER(name, kernel, to, from, make_patch)                                    \
+  SHAPE_DEFINE_PATHS(name, kernel, to, from, make_patch)                                           \
+  SHAPE_TASK_FUNCTION void name(void *dst, const void *src, const ptrdiff_t *open,                 \
+                                shape_values values) {                                             \
+    const shape_patch patch = make_patch(open);                                                    \
+    if (shape_is_empty(&patch)) return;                                                            \
+    if (!shape_fits_##kernel(&patch)) {                                                            \
+      name##_plain(dst, src, open, &values);                                                       \
+      return;                                                                                      \
+    }                                                                                              \
+    SHAPE_TAKE_PATH(name, &patch, dst, src, open, &values)                                         \
+  }
+
+#endif
 #endif

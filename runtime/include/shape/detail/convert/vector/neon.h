@@ -1,0 +1,114 @@
+// What C cannot say, or gcc says badly, on NEON. x86.h offers the same functions, and explains
+// them.
+#ifdef SHAPE_WIDTH
+
+#define SHAPE_LOOKS_UP 1
+
+SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_look_up(shape_v16_i32 vector, shape_v16_u8 numbers) {
+#ifdef __aarch64__
+  shape_v16_i32 found;
+  __asm__("tbl %0.16b, {%1.16b}, %2.16b" : "=w"(found) : "w"(vector), "w"(numbers));
+  return found;
+#elif defined(__clang__)
+  return (shape_v16_i32)__builtin_shufflevector((shape_v16_u8)vector, numbers);
+#else
+  return (shape_v16_i32)__builtin_shuffle((shape_v16_u8)vector, numbers);
+#endif
+}
+
+SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_look_up_in_pieces(shape_v16_i32 vector,
+                                                              shape_v16_u8 numbers) {
+  return shape_v16_look_up(vector, numbers);
+}
+
+SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_blend(shape_v16_i32 mask, shape_v16_i32 yes,
+                                                  shape_v16_i32 no) {
+  return no ^ ((no ^ yes) & mask); // the form that gcc makes one instruction of
+}
+
+#if SHAPE_VECTOR_CASTS
+
+#define SHAPE_NEON(instruction, out, in) __asm__(instruction : "=w"(out) : "w"(in))
+
+// Narrows `a` into the low half of `out`, and `b` into the high half.
+#define SHAPE_NEON_NARROW(name, half, whole, wide, out, a, b)                                      \
+  __asm__(name " %0." half ", %1." wide "\n\t" name "2 %0." whole ", %2." wide                     \
+          : "=&w"(out)                                                                             \
+          : "w"(a), "w"(b))
+
+SHAPE_VECTOR_KERNEL shape_v16_f32 shape_v16_rounded_product(shape_v16_f32 a, shape_v16_f32 b) {
+  shape_v16_f32 product = a * b;
+  __asm__("" : "+w"(product));
+  return product;
+}
+
+SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_load_widened(const char *src, int count, int bytes,
+                                                         bool is_signed) {
+  shape_v16_i32 lanes = shape_v16_load_first(src, count * bytes);
+  if (is_signed) {
+    if (bytes == 1) SHAPE_NEON("sxtl %0.8h, %1.8b", lanes, lanes);
+    SHAPE_NEON("sxtl %0.4s, %1.4h", lanes, lanes);
+  } else {
+    if (bytes == 1) SHAPE_NEON("uxtl %0.8h, %1.8b", lanes, lanes);
+    SHAPE_NEON("uxtl %0.4s, %1.4h", lanes, lanes);
+  }
+  return lanes;
+}
+
+SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_narrow_to_i16(shape_v16_i32 a, shape_v16_i32 b) {
+  shape_v16_i32 narrow;
+  SHAPE_NEON_NARROW("sqxtn", "4h", "8h", "4s", narrow, a, b);
+  return narrow;
+}
+
+SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_narrow_to_u16(shape_v16_i32 a, shape_v16_i32 b) {
+  shape_v16_i32 narrow;
+  SHAPE_NEON_NARROW("sqxtun", "4h", "8h", "4s", narrow, a, b);
+  return narrow;
+}
+
+SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_narrow_to_bytes(const shape_v16_i32 *v,
+                                                            bool is_signed) {
+  shape_v16_i32 first = shape_v16_narrow_to_i16(v[0], v[1]);
+  shape_v16_i32 second = shape_v16_narrow_to_i16(v[2], v[3]);
+  shape_v16_i32 bytes;
+  if (is_signed)
+    SHAPE_NEON_NARROW("sqxtn", "8b", "16b", "8h", bytes, first, second);
+  else
+    SHAPE_NEON_NARROW("sqxtun", "8b", "16b", "8h", bytes, first, second);
+  return bytes;
+}
+
+SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_upper_halves(shape_v16_i32 a, shape_v16_i32 b) {
+  return shape_v16_unzip_odd(a, b, 2);
+}
+
+SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_if_nan(shape_v16_i32 floats, shape_v16_i32 yes,
+                                                   shape_v16_i32 no) {
+  return shape_v16_select((floats & INT32_MAX) > SHAPE_INFINITY_BITS, yes, no);
+}
+
+SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_round(shape_v16_i32 lanes, shape_dtype to) {
+  (void)to;
+  SHAPE_NEON("fcvtns %0.4s, %1.4s", lanes, lanes);
+  return lanes;
+}
+
+SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_load_f16(const char *src, int count) {
+  shape_v16_i32 lanes = shape_v16_load_first(src, 2 * count);
+  SHAPE_NEON("fcvtl %0.4s, %1.4h", lanes, lanes);
+  return lanes;
+}
+
+SHAPE_VECTOR_KERNEL void shape_v16_store_f16(char *dst, shape_v16_i32 a, shape_v16_i32 b,
+                                             int count) {
+  shape_v16_i32 halves;
+  if (count > 4)
+    SHAPE_NEON_NARROW("fcvtn", "4h", "8h", "4s", halves, a, b);
+  else
+    SHAPE_NEON("fcvtn %0.4h, %1.4s", halves, a);
+  shape_v16_store_first(dst, halves, 2 * count);
+}
+
+#endif
+#endif
