@@ -1,120 +1,103 @@
-"""Writes the benchmark's cases as a .shape file, as plain loops and as Eigen shuffles.
+"""Writes the benchmark's cases as a .shape file, as calls of what it generates, and as plain loops.
 
-    generate.py SEED FOLDER
+    generate.py SEED FOLDER [PATTERN]     only the cases whose set and label match PATTERN
 """
 
-import math
+import re
 import sys
 from pathlib import Path
 
-from cases import Case, Digit, Side, first_set, second_set
-
-C_TYPES = {"u8": "uint8_t", "i8": "int8_t", "f16": "uint16_t", "bf16": "uint16_t", "f32": "float"}
-EIGEN_TYPES = {**C_TYPES, "f16": "Eigen::half", "bf16": "Eigen::bfloat16"}
-
-
-def declaration(name: str, side: Side, extents: dict[str, int]) -> str:
-    axes = ", ".join(f"{axis}: {extent}" for axis, extent in extents.items())
-    blocks = ", ".join(f"{axis}: {size}" for axis, size in side.blocks())
-    return (f"tensor {name} : {side.dtype}[{axes}] order({', '.join(side.order())})"
-            + (f" block({blocks});\n" if blocks else ";\n"))
+import jobs
+import layouts
+from case import C_TYPES, Case
 
 
-def shape_source(number: int, case: Case) -> str:
-    return (declaration(f"src{number}", case.src, case.extents)
-            + declaration(f"dst{number}", case.dst, case.extents)
-            + f"convert run{number} : src{number} -> dst{number};\n")
+def declarations(number: int, case: Case) -> str:
+    text = f"tensor src{number} : {case.src.text()};\ntensor dst{number} : {case.dst.text()};\n"
+    if case.is_plain():
+        return text + f"convert run{number} : src{number} -> dst{number};\n"
+    attributes = "" if case.scale_axis is None else f" scale({case.scale_axis})"
+    attributes += f" pad({case.pad})" if case.pad else ""
+    # shape_copy matches axes by position.
+    return (text + f"view seen{number} = src{number}{case.view}"
+            f".permute({', '.join(case.dst.axes)});\n"
+            f"convert run{number}{attributes} : seen{number} -> dst{number};\n")
 
 
-def loop_digits(case: Case) -> list[Digit]:
-    """The destination's digits, split further where the source has blocks."""
-    digits = []
-    for digit in case.dst.digits(case.extents):
-        end = digit.weight * digit.extent
-        for other in case.src.digits(case.extents):
-            if other.axis == digit.axis and digit.weight < other.weight < end:
-                digits.append(Digit(digit.axis, other.weight, -(-end // other.weight)))
-                end = other.weight
-        digits.append(Digit(digit.axis, digit.weight, end // digit.weight))
-    return digits
+def source(number: int, case: Case) -> str:
+    return "src" if case.is_plain() else f"cases_seen{number}_of_const(src)"
 
 
-def stride(side: Side, extents: dict[str, int], loop: Digit) -> int:
-    digits = side.digits(extents)
-    place = next(i for i, digit in enumerate(digits)
-                 if digit.axis == loop.axis and digit.weight <= loop.weight)
-    return (math.prod(digit.extent for digit in digits[place + 1:])
-            * loop.weight // digits[place].weight)
+def generated_call(number: int, case: Case) -> str:
+    arguments = ["dst", source(number, case)]
+    if case.scale_axis is not None:
+        arguments += [name if case.scale_axis else f"{name}[0]" for name in case.pair]
+    if case.pad:
+        arguments.append(case.fill)
+    return f"  cases_run{number}({', '.join(arguments)});\n"
 
 
-def plain_loops(number: int, case: Case) -> str:
-    """Loops in the destination's order, with constant bounds and no division."""
-    loops = list(enumerate(loop_digits(case)))
+def tensors(number: int, case: Case) -> str:
+    seen = f"cases_{'src' if case.is_plain() else 'seen'}{number}"
+    return (f"  *to = cases_dst{number}_generic(dst);\n"
+            f"  *from = {seen}_generic_const({source(number, case)});\n")
 
-    def offset(side: Side) -> str:
-        return " + ".join(f"i{i} * {stride(side, case.extents, loop)}" for i, loop in loops)
 
-    inside = [" + ".join(f"i{i} * {loop.weight}" for i, loop in loops if loop.axis == axis)
-              + f" < {extent}" for axis, extent in case.extents.items()
-              if math.prod(loop.extent for _, loop in loops if loop.axis == axis) > extent]
-    value = f"src[{offset(case.src)}]"
-    if case.src.dtype != case.dst.dtype:
-        value = f"to_{case.dst.dtype}({value})"
-    target = f"dst[{offset(case.dst)}]"
-    if not inside:
-        body = f"{target} = {value};"
-    elif case.dst.blocks():
-        body = f"{target} = {' && '.join(inside)} ? {value} : 0;"
-    else:
-        body = f"if ({' && '.join(inside)}) {target} = {value};"
-    return (f"static void loops{number}(void *restrict to, const void *restrict from) {{\n"
-            f"  {C_TYPES[case.dst.dtype]} *restrict dst = to;\n"
+def plain_loop(case: Case) -> str:
+    return (f"  {C_TYPES[case.dst.dtype]} *restrict dst = to;\n"
             f"  const {C_TYPES[case.src.dtype]} *restrict src = from;\n"
-            + "".join(f"  for (ptrdiff_t i{i} = 0; i{i} < {loop.extent}; i{i}++)\n"
-                      for i, loop in loops)
-            + f"    {body}\n}}\n")
+            + ("  BENCH_LOCAL_PAIRS;\n" if "scale[" in case.loop else "") + case.loop)
 
 
-def eigen_call(case: Case) -> str:
-    """A shuffle of as few axes as will do, or none if there is padding."""
-    count = math.prod(case.extents.values())
-    if case.src.span(case.extents) != count or case.dst.span(case.extents) != count:
-        return "nullptr"
-    loops: list[tuple[int, int]] = []  # the stride in the source, and the extent
-    for digit in loop_digits(case):
-        step = stride(case.src, case.extents, digit)
-        if digit.extent > 1 and loops and loops[-1][0] == step * digit.extent:
-            loops[-1] = (step, loops[-1][1] * digit.extent)
-        elif digit.extent > 1:
-            loops.append((step, digit.extent))
-    stored = sorted(loops, reverse=True)
-    extents = ", ".join(str(extent) for _, extent in stored)
-    order = ", ".join(str(stored.index(loop)) for loop in loops)
-    same = case.src.dtype == case.dst.dtype
-    types = ", ".join((C_TYPES if same else EIGEN_TYPES)[s.dtype] for s in (case.dst, case.src))
-    return (f"[](void *dst, const void *src) {{ shuffle<{types}, {len(loops)}>"
-            f"(dst, src, {{{extents}}}, {{{order}}}); }}")
+def table(name: str, parameters: str, bodies: list[str | None]) -> str:
+    """A function for each body, and an array of them that has NULL for each None."""
+    functions = "".join(f"static void {name.lower()}_{i}({parameters}) {{\n{body}}}\n"
+                        for i, body in enumerate(bodies) if body)
+    rows = "".join(f"  {name.lower()}_{i},\n" if body else "  NULL,\n"
+                   for i, body in enumerate(bodies))
+    return f"{functions}void (*const {name}[])({parameters}) = {{\n{rows}}};\n"
 
 
-def table(declarator: str, rows: list[str]) -> str:
-    return f"{declarator}[] = {{\n" + "".join(f"  {row},\n" for row in rows) + "};\n"
+def row(set_name: str, case: Case) -> str:
+    """An initialiser of a bench_case."""
+    sides = ", ".join(f"SHAPE_{side.dtype.upper()}, {side.count()}" for side in (case.dst, case.src))
+    scale, bias = ("NULL", "NULL") if case.scale_axis is None else case.pair
+    axis = list(case.dst.axes).index(case.scale_axis) if case.scale_axis else -1
+    peers = "".join(f" {peer};" for peer in case.peers) or " (void)c;"
+    return (f'{{"{set_name}", "{case.group}", "{case.label}", {sides}, {scale}, {bias}, {axis}, '
+            f"{str(bool(case.pad)).lower()}, [](contest &c) {{{peers} }}}},\n")
 
 
 def main() -> None:
-    sets = [first_set(), second_set(int(sys.argv[1]))]
-    cases = sets[0] + sets[1]
-    numbers = range(len(cases))
+    seed = int(sys.argv[1])
+    pattern = sys.argv[3] if len(sys.argv) > 3 else ""
+    sets = {"layouts": layouts.real_set(), "drawn layouts": layouts.drawn_set(seed),
+            "jobs": jobs.real_set(), "drawn jobs": jobs.drawn_set(seed)}
+    named = [(name, case) for name, cases in sets.items() for case in cases
+             if re.search(pattern, f"{name}: {case.label}")]
+    cases = list(enumerate(case for _, case in named))
+    buffers = "void *dst, const void *src"
     files = {
-        "cases.shape": "".join(shape_source(i, cases[i]) for i in numbers),
-        "cases_list.inc": "".join(
-            f'CASE({i}, {1 if i < len(sets[0]) else 2}, "{cases[i].group}", "{cases[i].label()}")\n'
-            for i in numbers),
-        "cases_loops.inc": "".join(plain_loops(i, cases[i]) for i in numbers)
-        + table("bench_function *const bench_loops", [f"loops{i}" for i in numbers]),
-        "cases_eigen.inc": table("bench_function *const bench_eigen", list(map(eigen_call, cases))),
+        "cases.shape": "".join(declarations(i, case) for i, case in cases),
+        "cases_calls.inc": table("BENCH_TABLE", buffers,
+                                 [generated_call(i, case) for i, case in cases]),
+        "cases_tensors.inc": table("bench_tensors",
+                                   f"shape_tensor *to, shape_tensor *from, {buffers}",
+                                   [tensors(i, case) for i, case in cases]),
+        "cases_loops.inc": table("bench_loops", "void *restrict to, const void *restrict from",
+                                 [plain_loop(case) for _, case in cases]),
+        "cases_list.inc": "".join(row(name, case) for name, case in named),
+        # An earlier release may know neither flips, scale nor pad.
+        "earlier/cases.shape": "".join(declarations(i, case)
+                                       for i, case in cases if case.is_plain()),
+        "earlier/cases_calls.inc": table(
+            "BENCH_TABLE", buffers,
+            [generated_call(i, case) if case.is_plain() else None for i, case in cases]),
     }
     for name, text in files.items():
-        (Path(sys.argv[2]) / name).write_text(text, encoding="utf-8")
+        path = Path(sys.argv[2]) / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text, encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -2,25 +2,17 @@
 #include "bench.h"
 #include "cases.shape.h"
 
-#ifdef BENCH_TABLE
-#define CASE(number, set, group, label)                                                            \
-  static void run##number(void *dst, const void *src) {                                            \
-    cases_run##number(dst, src);                                                                   \
-  }
-#else
-#define CASE(number, set, group, label)                                                            \
-  static void run##number(void *dst, const void *src, int part, int parts) {                       \
-    cases_run##number##_part(dst, src, part, parts);                                               \
-  }
-#endif
-#include "cases_list.inc"
-#undef CASE
+#include "cases_calls.inc"
 
-#define CASE(number, set, group, label) run##number,
-#ifdef BENCH_TABLE
-bench_function *const BENCH_TABLE[] = {
+#ifdef BENCH_LIMITS_PATH
+bool bench_limit_path(int bytes) {
+#if SHAPE_DISPATCHES
+  int widest = shape_ask_processor();
+  *shape_known_path() = bytes < widest ? bytes : widest;
+  return bytes <= widest;
 #else
-bench_part *const bench_parts[] = {
+  (void)bytes;
+  return false;
 #endif
-#include "cases_list.inc"
-};
+}
+#endif

@@ -4,6 +4,27 @@
 #include <math.h>
 #include <string.h>
 
+// Local copies, which no store can change.
+#define BENCH_LOCAL_PAIRS                                                                          \
+  const float scale[3] = {bench_scale[0], bench_scale[1], bench_scale[2]};                         \
+  const float bias[3] = {bench_bias[0], bench_bias[1], bench_bias[2]}
+
+static inline float from_f32(float value) {
+  return value;
+}
+
+static inline float from_u8(uint8_t value) {
+  return value;
+}
+
+static inline float from_bf16(uint16_t bits) {
+  return shape_bf16_to_float(bits);
+}
+
+static inline float from_f16(uint16_t bits) {
+  return shape_f16_to_float(bits);
+}
+
 static inline float to_f32(float value) {
   return value;
 }

@@ -1,106 +1,74 @@
-"""Prints the benchmark's times as ratios, each target with its verdict, and the cost of compiling.
+"""Prints the benchmark's times as ratios, and each target with its verdict."""
 
-    report.py RESULTS.tsv [COMPILER INCLUDE_FOLDER...]
-"""
-
-import resource
-import subprocess
-import sys
-import tempfile
+import argparse
 from pathlib import Path
 
 from results import Row, ratio, read
 
-COLUMNS = ["native", "baseline", "shape_copy", "threads", "onednn", "eigen", "loops"]
+COLUMNS = ["plain", "native", "avx2", "sse2", "shape_copy", "earlier_plain", "earlier_native",
+           "peer"]
+
+
+def by_set(rows: list[Row]) -> dict[str, list[Row]]:
+    return {row.set: [other for other in rows if other.set == row.set] for row in rows}
 
 
 def print_cases(rows: list[Row]) -> None:
-    print(f"{'Time / memcpy, aligned and unaligned':46}" + "".join(f"{c:>12}" for c in COLUMNS))
+    columns = [name for name in COLUMNS if any(name in row.seconds for row in rows)]
 
-    def line(label: str, some: list[Row]) -> None:
-        halves = [[row for row in some if row.aligned == aligned] for aligned in (True, False)]
-        cells = ["".join(f"{ratio(half, column, 'memcpy'):6.{1 + (len(some) > 2)}f}"
-                         for half in halves) for column in COLUMNS]
-        print(f"{label:46}" + "".join(cells).replace("nan", "  -"))
+    def line(label: str, some: list[Row], note: str) -> None:
+        cells = "".join(f"{ratio(some, name, 'memcpy'):{max(len(name), 5) + 2}.2f}"
+                        for name in columns)
+        print(f"{label:48}{cells.replace('nan', '  -')}{ratio(some, 'peer', 'plain'):7.2f}  {note}")
 
-    for number in sorted({row.set for row in rows}):
-        members = [row for row in rows if row.set == number]
-        for first in range(0, len(members), 2):
-            line(members[first].label, members[first:first + 2])
-        line(f"Set {number}: geometric mean of {len(members) // 2}", members)
-        print()
+    print(f"{'Time over that of memcpy':48}" + "".join(f"  {name:>5}" for name in columns)
+          + "  speed over the best peer")
+    for name, members in by_set(rows).items():
+        for row in members:
+            line(row.label, [row], row.best_peer())
+        line(f"Mean of {len(members)} {name}", members, "\n")
 
 
-def print_target(name: str, rows: list[Row], above: str, below: str, bound: float,
-                 at_least: bool) -> None:
-    values = [ratio([row for row in rows if row.aligned == aligned], above, below)
-              for aligned in (True, False)]
-    verdicts = [f"{value:6.2f} {'met' if (value >= bound) == at_least else 'MISSED':7}"
-                for value in values]
-    print(f"{name:46}{'>=' if at_least else '<='} {bound:<5}" + "".join(verdicts))
+def print_target(name: str, rows: list[Row], above: str, below: str, sign: str,
+                 bound: float) -> None:
+    values = [ratio(members, above, below) for members in by_set(rows).values()]
+    cells = [f"{value:8.2f} {'met' if (value >= bound) == (sign == '>=') else 'MISSED':6}"
+             if value > 0 else f"{'-':>8} {'':6}" for value in values]
+    print(f"{name:46}{sign} {bound:<5}" + "".join(cells))
 
 
 def print_losses(name: str, rows: list[Row], above: str, below: str, bound: float) -> None:
-    losses = [row for row in rows if ratio([row], above, below) > bound]
-    print(f"{name}: {f'MISSED in {len(losses)} of {len(rows)}' if losses else 'met'}")
+    losses = [row for row in rows if ratio([row], above, below) < bound]
+    print(f"{name} under {bound}: {f'MISSED in {len(losses)} of {len(rows)}' if losses else 'met'}")
     for row in losses:
-        alignment = "" if row.aligned else ", unaligned"
-        print(f"  {ratio([row], above, below):5.2f}  {row.label}{alignment}")
+        other = row.best_peer() if above == "peer" else above
+        print(f"  {ratio([row], above, below):5.2f}  {row.label}, against {other}")
 
 
-def print_targets(version: str, rows: list[Row]) -> None:
-    old = version.startswith("2.")
-    print(f"{f'Targets, against oneDNN {version}':56}aligned       unaligned")
-    for number in sorted({row.set for row in rows}):
-        some = [row for row in rows if row.set == number]
-        print_target(f"Set {number}: speed over oneDNN, native", some, "onednn", "native",
-                     2 if old else 1.5, True)
-        if old:
-            print_target(f"Set {number}: speed over oneDNN, baseline", some, "onednn", "baseline",
-                         1.5, True)
-        if number == 1:
-            print_target("Set 1: time over memcpy, native", some, "native", "memcpy", 1.5, False)
-        print_target(f"Set {number}: shape_copy's time over native", some, "shape_copy", "native",
-                     1.25, False)
-    print(f"oneDNN is timed in the {sum('onednn' in row.seconds for row in rows)} of {len(rows)}"
-          " cases for which it generates code")
-    print_losses("No case slower than oneDNN", rows, "native", "onednn", 1)
-    print_losses("No case slower than plain loops", rows, "native", "loops", 1)
-    print_losses("shape_copy within 1.25 in every case", rows, "shape_copy", "native", 1.25)
-    print(f"Two threads: {ratio(rows, 'native', 'threads'):.2f} times the speed of one")
-
-
-def children_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-def print_compile_cost(compiler: str, folders: list[str], count: int) -> None:
-    def cost(source: Path, *flags: str) -> tuple[float, int]:
-        output = Path(scratch) / "out.o"
-        before = children_seconds()
-        subprocess.run([compiler, "-O2", *flags, *(f"-I{folder}" for folder in folders),
-                        "-DBENCH_TABLE=table", "-c", source, "-o", output], check=True)
-        seconds = children_seconds() - before
-        sizes = subprocess.run(["size", output], check=True, capture_output=True, text=True)
-        return seconds, int(sizes.stdout.splitlines()[1].split()[0])
-
-    with tempfile.TemporaryDirectory() as scratch:
-        empty = Path(scratch) / "empty.c"
-        empty.write_text("#include <shape/convert.h>\n", encoding="utf-8")
-        builds: dict[str, list[str]] = {"native": ["-march=native"], "baseline": []}
-        for name, flags in builds.items():
-            seconds, size = cost(Path(__file__).with_name("generated.c"), *flags)
-            print(f"Compiling at -O2, {name}: {cost(empty, *flags)[0] * 1e3:.0f} ms for the header;"
-                  f" {seconds / count * 1e3:.0f} ms and {size // count} bytes for each conversion")
+def print_targets(versions: str, rows: list[Row], are_newest: bool) -> None:
+    print(f"The peers include {versions}.")
+    print(f"{'Targets':54}" + "".join(f"{name:>15}" for name in by_set(rows)))
+    wanted = 1.25 if are_newest else 1.5
+    print_target("Speed over the best peer, at plain -O2", rows, "peer", "plain", ">=", wanted)
+    print_target("The same with -march=native", rows, "peer", "native", ">=", wanted)
+    print_target("Time at plain -O2 over that of -march=native", rows, "plain", "native", "<=", 1.05)
+    print_target("Time over that of memcpy, at plain -O2", rows, "plain", "memcpy", "<=", 1.25)
+    print_losses("No speed over the best peer", rows, "peer", "plain", 0.9)
+    if any("earlier_native" in row.seconds for row in rows):
+        for build in "plain", "native":
+            print_target(f"Speed over the earlier release, {build}", rows, f"earlier_{build}", build,
+                         ">=", 1)
+        print_losses("No speed over the earlier release", rows, "earlier_native", "native", 0.9)
 
 
 def main() -> None:
-    version, rows = read(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("results", type=Path)
+    parser.add_argument("--newest", action="store_true", help="the peers are their newest releases")
+    arguments = parser.parse_args()
+    versions, rows = read(arguments.results)
     print_cases(rows)
-    print_targets(version, rows)
-    if len(sys.argv) > 2:
-        print_compile_cost(sys.argv[2], sys.argv[3:], len(rows) // 2)
+    print_targets(versions, rows, arguments.newest)
 
 
 if __name__ == "__main__":

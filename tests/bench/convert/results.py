@@ -1,30 +1,34 @@
 """Reads the times that the benchmark wrote."""
 
-import csv
 import statistics
 from dataclasses import dataclass
 from pathlib import Path
 
+PEERS = ["loop", "opencv", "libyuv", "libxsmm", "onednn", "xnnpack", "swresample"]
+
 
 @dataclass(frozen=True)
 class Row:
-    set: int
+    set: str
     group: str
     label: str
-    aligned: bool
-    bytes: int
-    seconds: dict[str, float]  # by contender, for those that can do the case
+    seconds: dict[str, float]  # by contender, in its best form; "peer" is the best of PEERS
+
+    def best_peer(self) -> str:
+        return min((name for name in PEERS if name in self.seconds), key=self.seconds.__getitem__)
 
 
 def read(path: Path) -> tuple[str, list[Row]]:
-    """oneDNN's version, and the rows."""
-    version, *lines = path.read_text(encoding="utf-8").splitlines()
-    rows = []
-    for fields in csv.DictReader(lines, delimiter="\t"):
-        head = (int(fields.pop("set")), fields.pop("group"), fields.pop("label"),
-                fields.pop("aligned") == "1", int(fields.pop("bytes")))
-        rows.append(Row(*head, {name: float(time) for name, time in fields.items() if float(time)}))
-    return version, rows
+    """The versions of the peers, and the cases."""
+    versions, *lines = path.read_text(encoding="utf-8").splitlines()
+    rows: dict[str, Row] = {}
+    for line in lines:
+        number, set_name, group, label, contender, seconds = line.split("\t")
+        times = rows.setdefault(number, Row(set_name, group, label, {})).seconds
+        times[contender] = min(float(seconds), times.get(contender, float("inf")))
+    for row in rows.values():
+        row.seconds["peer"] = row.seconds[row.best_peer()]
+    return versions, list(rows.values())
 
 
 def ratio(rows: list[Row], above: str, below: str) -> float:
