@@ -7,6 +7,7 @@
 #include "network/quantisation.h"
 
 #include <shape/detail/algebra.h>
+#include <shape/detail/traits.h>
 
 #include <math.h>
 #include <string.h>
@@ -42,8 +43,7 @@ static bool move_constants(model_graph *graph, const graph_value *value, void *e
   return true;
 }
 
-// The whole tensor, at the start of the result.
-static net_piece whole_piece(const net_tensor *tensor) {
+net_piece net_whole_piece(const net_tensor *tensor) {
   net_piece piece = {.source = tensor};
   for (int axis = 0; axis < tensor->form.rank; axis++) {
     piece.count[axis] = tensor->form.extent[axis];
@@ -64,6 +64,7 @@ static const net_tensor *finish_move(network *net, const char *kind, net_move *m
   net_form form = net_make_form(net, model->form.dtype, model->form.rank, extents);
   form.quantisation = model->form.quantisation;
   if (form.quantisation.count > 1) return net_fail(net, "moves a tensor that has several scales");
+  if (shape_dtype_is_packed(form.dtype)) return net_fail(net, "moves elements of less than a byte");
   bool is_constant = !move->has_fill;
   for (size_t i = 0; i < move->pieces.count; i++)
     if (move->pieces.items[i].source->origin != NET_CONSTANT) is_constant = false;
@@ -116,7 +117,7 @@ static bool check_axis(network *net, const net_tensor *tensor, int axis) {
 const net_tensor *net_part(network *net, const net_tensor *tensor, int axis, int64_t start,
                            int64_t count) {
   if (!check_axis(net, tensor, axis)) return NULL;
-  net_piece piece = whole_piece(tensor);
+  net_piece piece = net_whole_piece(tensor);
   piece.start[axis] = start;
   piece.count[axis] = count;
   return net_slice(net, tensor, piece.start, piece.step, piece.count);
@@ -154,7 +155,7 @@ const net_tensor *net_concatenate(network *net, const net_tensor *const *parts, 
       return net_fail(net, "has inputs whose types or extents do not agree");
     if (!net_quantised_alike(&result, &parts[i]->form))
       return net_fail(net, "has inputs that are not quantised alike");
-    append_piece(net, move, whole_piece(parts[i]), axis, result.extent);
+    append_piece(net, move, net_whole_piece(parts[i]), axis, result.extent);
   }
   return finish_move(net, "concatenation", move, parts[0], result.extent);
 }
@@ -162,7 +163,7 @@ const net_tensor *net_concatenate(network *net, const net_tensor *const *parts, 
 // What lies before the tensor on an axis, or after it: `count` of the tensor's own elements.
 static net_piece border_piece(const net_tensor *tensor, int axis, net_border border, bool is_before,
                               int64_t count) {
-  net_piece piece = whole_piece(tensor);
+  net_piece piece = net_whole_piece(tensor);
   int64_t last = tensor->form.extent[axis] - 1;
   piece.count[axis] = count;
   if (border == NET_BORDER_EDGE) {
@@ -181,7 +182,7 @@ static net_piece border_piece(const net_tensor *tensor, int axis, net_border bor
 // `count` indices of an axis, all of one value, in the other extents of the tensor.
 static net_piece fill_piece(network *net, const net_tensor *tensor, int axis, double fill,
                             int64_t count) {
-  net_piece piece = whole_piece(tensor);
+  net_piece piece = net_whole_piece(tensor);
   net_form one = {.dtype = tensor->form.dtype, .rank = tensor->form.rank};
   for (int i = 0; i < one.rank; i++) {
     one.extent[i] = 1;
@@ -196,7 +197,7 @@ static const net_tensor *pad_axis(network *net, const net_tensor *tensor, int ax
                                   int64_t after, net_border border, double fill) {
   if (net_has_failed(net)) return NULL;
   if (!before && !after) return tensor;
-  net_piece pieces[3] = {[1] = whole_piece(tensor)};
+  net_piece pieces[3] = {[1] = net_whole_piece(tensor)};
   if (border == NET_BORDER_FILL) {
     pieces[0] = fill_piece(net, tensor, axis, fill, before);
     pieces[2] = fill_piece(net, tensor, axis, fill, after);
@@ -225,7 +226,7 @@ static int64_t positive_part(int64_t value) {
 // What is left once the negative amounts have been cut off.
 static const net_tensor *crop(network *net, const net_tensor *tensor, const int64_t *before,
                               const int64_t *after) {
-  net_piece kept = whole_piece(tensor);
+  net_piece kept = net_whole_piece(tensor);
   for (int axis = 0; axis < tensor->form.rank; axis++) {
     bool is_huge = before[axis] < -SHAPE_BYTES_LIMIT || before[axis] > SHAPE_BYTES_LIMIT ||
                    after[axis] < -SHAPE_BYTES_LIMIT || after[axis] > SHAPE_BYTES_LIMIT;
@@ -239,7 +240,7 @@ static const net_tensor *crop(network *net, const net_tensor *tensor, const int6
 // One conversion with `pad` does all axes at once, where a step can state its fill as a number.
 static const net_tensor *pad_at_once(network *net, const net_tensor *tensor, const int64_t *before,
                                      const int64_t *after, double fill) {
-  net_piece piece = whole_piece(tensor);
+  net_piece piece = net_whole_piece(tensor);
   int64_t extents[SHAPE_MAX_RANK];
   bool grows = false;
   for (int axis = 0; axis < tensor->form.rank; axis++) {
@@ -306,16 +307,17 @@ const net_tensor *net_tile(network *net, const net_tensor *tensor, const int64_t
     split[rank] = grown[rank] = form->extent[axis];
     rank++;
   }
-  const net_tensor *repeated = net_broadcast(net, net_reshape(net, tensor, rank, split), rank, grown);
+  const net_tensor *repeated =
+      net_broadcast(net, net_reshape(net, tensor, rank, split), rank, grown);
   if (!repeated) return NULL;
   for (int axis = 0; axis < form->rank; axis++) merged[axis] = form->extent[axis] * repeats[axis];
   return net_reshape(net, repeated, form->rank, merged);
 }
 
-const net_tensor *net_read_state(network *net, const net_tensor *state) {
+const net_tensor *net_copy(network *net, const net_tensor *tensor) {
   if (net_has_failed(net)) return NULL;
-  net_piece piece = whole_piece(state);
-  return move_one(net, "read_variable", &piece);
+  net_piece piece = net_whole_piece(tensor);
+  return move_one(net, tensor->origin == NET_STATE ? "read_variable" : "copy", &piece);
 }
 
 void net_write_state(network *net, const net_tensor *state, const net_tensor *value) {
@@ -326,7 +328,7 @@ void net_write_state(network *net, const net_tensor *state, const net_tensor *va
   }
   net_move *move = POOL_NEW(net->memory, net_move);
   move->result = state;
-  net_piece piece = whole_piece(value);
+  net_piece piece = net_whole_piece(value);
   add_piece(net, move, &piece);
   if (move->pieces.count && value != state) net_add_operator(net, "assign_variable")->move = move;
 }

@@ -38,8 +38,11 @@ const net_tensor *net_broadcast(network *net, const net_tensor *tensor, int rank
 // The whole tensor `repeats[i]` times along each axis i.
 const net_tensor *net_tile(network *net, const net_tensor *tensor, const int64_t *repeats);
 
-// The value that state has now, which later writes do not change.
-const net_tensor *net_read_state(network *net, const net_tensor *state);
+// The whole tensor, at the start of the result.
+net_piece net_whole_piece(const net_tensor *tensor);
+
+// Of state, this is the value that it has now, which later writes do not change.
+const net_tensor *net_copy(network *net, const net_tensor *tensor);
 void net_write_state(network *net, const net_tensor *state, const net_tensor *value);
 
 #endif

@@ -45,22 +45,23 @@ static const int64_t *read_zero_points(network *net, const graph_value *value, i
 }
 
 // Why the scales are not one for the tensor or one for each index of an axis; or NULL.
-static const char *find_scale_problem(const graph_value *value) {
+static const char *find_scale_problem(const graph_value *value, const net_form *form) {
   const graph_quantisation *given = &value->quantisation;
   if (given->block_size) return "is quantised in blocks; kernels take a scale for each channel";
   if (!constant_is_known(given->scale) || given->scale->form.raw)
     return "has scales that are not constant numbers";
   int64_t count = form_count(&given->scale->form);
   if (count == 1) return NULL;
-  bool has_axis = given->axis >= 0 && given->axis < value->form.rank;
-  if (count > 1 && has_axis && value->form.extent[given->axis] == count) return NULL;
+  bool has_axis = given->axis >= 0 && given->axis < form->rank;
+  if (count > 1 && has_axis && form->extent[given->axis] == count) return NULL;
   return "has neither one scale nor one for each index of its quantised axis";
 }
 
-static net_quantisation read_quantisation(network *net, const graph_value *value) {
+static net_quantisation read_quantisation(network *net, const graph_value *value,
+                                          const net_form *form) {
   const graph_quantisation *given = &value->quantisation;
   if (!given->scale || net_is_float(value->form.dtype)) return (net_quantisation){0};
-  const char *problem = find_scale_problem(value);
+  const char *problem = find_scale_problem(value, form);
   if (problem) {
     fail_value(net, value, problem);
     return (net_quantisation){0};
@@ -72,19 +73,22 @@ static net_quantisation read_quantisation(network *net, const graph_value *value
 }
 
 net_form net_form_of(network *net, const graph_value *value) {
+  // TFLite's weights of four bits keep their shape. ONNX gives raw types, as bytes, to its kernels.
+  bool is_packed = value && value->is_constant && value->form.typed && !value->onnx;
   if (!value) {
     net_fail(net, "lacks an input or an output");
   } else if (!value_is_fixed(value)) {
     fail_value(net, value, value_why_open(value));
   } else if (value->quantisation.problem) {
     fail_value(net, value, value->quantisation.problem);
-  } else if (value->form.raw && !value->onnx) { // ONNX gives these, as bytes, to generic kernels
+  } else if (value->form.raw && !value->onnx && !is_packed) {
     fail_value(net, value,
                pool_format(net->memory, "no kernel can take: it is %s", value->form.raw));
   }
   if (!value || net_has_failed(net)) return (net_form){.dtype = SHAPE_F32};
-  net_form form = net_make_form(net, value->form.dtype, value->form.rank, value->form.extent);
-  form.quantisation = read_quantisation(net, value);
+  const tensor_form *given = is_packed ? value->form.typed : &value->form;
+  net_form form = net_make_form(net, given->dtype, given->rank, given->extent);
+  form.quantisation = read_quantisation(net, value, &form);
   return form;
 }
 

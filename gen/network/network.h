@@ -55,6 +55,7 @@ typedef struct net_tensor {
   const graph_value *constant;
   const struct net_tensor *source; // of state: the constant that it starts as, or NULL for zeros
   int source_axis[SHAPE_MAX_RANK];
+  int depth; // how many reshapes and transposes lead to it
 } net_tensor;
 
 typedef enum net_access { NET_READ, NET_WRITE, NET_UPDATE } net_access;

@@ -1,7 +1,7 @@
 // Makes a network's tensors. A constant is a value of the graph, whose elements are read or worked
 // out only when they are packed; a reshaped constant shares that value.
 #include "network/moves.h"
-#include "network/network.h"
+#include "network/quantisation.h"
 
 #include "graph/constant.h"
 #include "support/text.h"
@@ -134,9 +134,13 @@ bool net_is_uniform(network *net, const net_tensor *tensor, net_number *value) {
   return is_uniform && !is_too_large;
 }
 
-// State changes, so a tensor that borrows its elements takes them from a copy.
+// Reshapes and transposes are followed by recursion, so a chain of them is cut at this length.
+#define DEEPEST_BORROWING 32
+
+// What a tensor that borrows this one's elements takes them from. State changes, so it is copied.
 static const net_tensor *settled(network *net, const net_tensor *tensor) {
-  return tensor->origin == NET_STATE ? net_read_state(net, tensor) : tensor;
+  return (tensor->origin == NET_STATE || tensor->depth >= DEEPEST_BORROWING) ? net_copy(net, tensor)
+                                                                             : tensor;
 }
 
 static const net_tensor *with_form(network *net, const net_tensor *tensor, const net_form *form) {
@@ -145,10 +149,12 @@ static const net_tensor *with_form(network *net, const net_tensor *tensor, const
   bool is_constant = tensor->origin == NET_CONSTANT;
   net_tensor *result = net_add_tensor(net, is_constant ? NET_CONSTANT : NET_RESHAPED, form);
   if (!result) return NULL;
-  if (is_constant)
+  if (is_constant) {
     result->constant = tensor->constant;
-  else
-    result->source = tensor->origin == NET_RESHAPED ? tensor->source : tensor;
+    return result;
+  }
+  result->source = tensor->origin == NET_RESHAPED ? tensor->source : tensor;
+  result->depth = result->source->depth + 1;
   return result;
 }
 
@@ -184,7 +190,8 @@ const net_tensor *net_reshape(network *net, const net_tensor *tensor, int rank,
   form.quantisation = tensor->form.quantisation;
   if (form.quantisation.count > 1) {
     form.quantisation.axis = follow_quantised_axis(&tensor->form, &form);
-    if (form.quantisation.axis < 0) return net_fail(net, "reshapes an axis that has its own scales");
+    if (form.quantisation.axis < 0)
+      return net_fail(net, "reshapes an axis that has its own scales");
   }
   return with_form(net, tensor, &form);
 }
@@ -193,11 +200,12 @@ const net_tensor *net_quantised(network *net, const net_tensor *tensor,
                                 net_quantisation quantisation) {
   if (net_has_failed(net)) return NULL;
   net_form form = tensor->form;
+  form.quantisation = quantisation;
+  if (net_quantised_alike(&form, &tensor->form)) return tensor;
   int axis = quantisation.axis;
   bool fits_axis = axis >= 0 && axis < form.rank && form.extent[axis] == quantisation.count;
   if (quantisation.count > 1 && !fits_axis)
     return net_fail(net, "has neither one scale nor one for each index of its quantised axis");
-  form.quantisation = quantisation;
   return with_form(net, tensor, &form);
 }
 
@@ -259,12 +267,14 @@ const net_tensor *net_transpose(network *net, const net_tensor *tensor, const in
     if (axes[axis] != axis) is_identity = false;
   }
   if (is_identity) return tensor;
+  if (shape_dtype_is_packed(form.dtype)) return net_fail(net, "moves elements of less than a byte");
   if (tensor->origin == NET_CONSTANT) return transpose_constant(net, tensor, axes, &form);
 
   tensor = settled(net, tensor);
   net_tensor *result = net_add_tensor(net, NET_TRANSPOSED, &form);
-  if (!result) return NULL;
+  if (!tensor || !result) return NULL;
   result->source = tensor;
+  result->depth = tensor->depth + 1;
   memcpy(result->source_axis, axes, (size_t)form.rank * sizeof *axes);
   return result;
 }

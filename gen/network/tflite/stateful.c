@@ -52,7 +52,7 @@ static bool read_variable(tflite_translator *t) {
   variable *found = find_variable(t);
   net_form form = tflite_result_form(t);
   if (!found) return true;
-  return tflite_finish(t, net_read_state(t->net, state_of(t, found, &form)));
+  return tflite_finish(t, net_copy(t->net, state_of(t, found, &form)));
 }
 
 static bool assign_variable(tflite_translator *t) {

@@ -18,7 +18,7 @@ tflite_rule *tflite_search(const tflite_rule_row *rows, size_t count, const char
 
 const net_tensor *tflite_input(const tflite_translator *t, size_t place) {
   const net_tensor *tensor = net_operand(t->net, node_input(t->node, place));
-  return tensor && tensor->origin == NET_STATE ? net_read_state(t->net, tensor) : tensor;
+  return tensor && tensor->origin == NET_STATE ? net_copy(t->net, tensor) : tensor;
 }
 
 const net_tensor *tflite_optional_input(const tflite_translator *t, size_t place) {
