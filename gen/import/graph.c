@@ -115,7 +115,7 @@ static import_line declare_member(graph_writer *graph, const graph_value *value)
     line.doc = doc_of(memory, use->member, value);
   }
   if (value->is_state)
-    line.body = pool_format(memory, "%s keep()", line.body);
+    line.body = pool_format(memory, "%s state()", line.body);
   else if (use->is_kept && use->is_read)
     line.body = pool_format(memory, "%s keep()", line.body);
   return line;

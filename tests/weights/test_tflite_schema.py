@@ -189,8 +189,8 @@ class Arenas(Case):
         model.add("Mine", [x, variable, mutated], [y], more={7: Vector("B", [0, 0, 1])})
         model.outputs = [y]
         source = self.load_model(model)
-        self.assertRegex(source, r"variable +: f32\[i: 4\] keep\(\);")
-        self.assertRegex(source, r"mutated +: f32\[i: 4\] keep\(\);")
+        self.assertRegex(source, r"variable +: f32\[i: 4\] state\(\);")
+        self.assertRegex(source, r"mutated +: f32\[i: 4\] state\(\);")
 
 
 if __name__ == "__main__":
