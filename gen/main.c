@@ -14,7 +14,7 @@ static bool run(options *given, pool *memory) {
   case COMMAND_HEADER:
   case COMMAND_DESCRIBE: return command_emit(given, memory);
   case COMMAND_CHECK: return command_check(given);
-  case COMMAND_IMPORT: return command_import(given);
+  case COMMAND_IMPORT: return command_import(given, memory);
   case COMMAND_PACK: return command_pack(given, memory);
   case COMMAND_UNPACK: return command_unpack(given, memory);
   case COMMAND_HELP: return print(options_help);

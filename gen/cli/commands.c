@@ -42,12 +42,16 @@ bool command_spares(const options *given, const char *input) {
          fail(input, "this input would be overwritten by the output");
 }
 
-const program *command_load(options *given, pool *memory) {
-  const program *file = load_file(given, memory, given->operands.items[0]);
-  if (!file || !check_definitions(given, file)) return NULL;
-  for (size_t i = 0; i < file->visible.count; i++)
+const program *command_load_file(options *given, pool *memory, const char *path) {
+  const program *file = load_file(given, memory, path);
+  for (size_t i = 0; file && i < file->visible.count; i++)
     if (!command_spares(given, file->visible.items[i]->path)) return NULL;
   return file;
+}
+
+const program *command_load(options *given, pool *memory) {
+  const program *file = command_load_file(given, memory, given->operands.items[0]);
+  return file && check_definitions(given, file) ? file : NULL;
 }
 
 path_list command_sources(const program *file, pool *memory) {

@@ -7,12 +7,14 @@
 
 bool command_emit(options *given, pool *memory); // the header, and describe
 bool command_check(options *given);
-bool command_import(options *given);
+bool command_import(options *given, pool *memory);
 bool command_pack(options *given, pool *memory);
 bool command_unpack(options *given, pool *memory);
 
 // The checked program of the first operand, or NULL. The outputs are none of its files.
 const program *command_load(options *given, pool *memory);
+// The same for another file, and with no complaint about a -D that it does not use.
+const program *command_load_file(options *given, pool *memory, const char *path);
 
 // Whether writing the outputs leaves `input` alone.
 bool command_spares(const options *given, const char *input);

@@ -11,7 +11,8 @@ const char options_help[] =
     "usage: shapec FILE.shape [-o OUT.h] [--depfile FILE]\n"
     "       shapec check FILE.shape...\n"
     "       shapec describe FILE.shape [--json | --svg] [-o OUT]\n"
-    "       shapec import WEIGHTS... [-o OUT.shape]\n"
+    "       shapec import WEIGHTS... [-o OUT.shape] [--typed] [--depfile FILE]\n"
+    "       shapec import MODEL (--list-kernels | --kernels FILE.shape) [-o OUT.shape]\n"
     "       shapec pack FILE.shape MODEL WEIGHTS... -o OUT [--raw | --section NAME]\n"
     "       shapec unpack FILE.shape MODEL IMAGE -o OUT.safetensors\n"
     "\n"
@@ -27,9 +28,12 @@ const char options_help[] =
     "options:\n"
     "  -o OUT          write to OUT, not to standard output\n"
     "  -I DIR          also look for imports in DIR\n"
-    "  -D NAME=VALUE   replace a constant\n"
+    "  -D NAME=VALUE   replace a constant, or for import give a symbolic extent its value\n"
     "  --depfile FILE  write OUT's dependencies for Make or Ninja\n"
     "  --json, --svg   describe for programs, or as a picture\n"
+    "  --typed         import quantised blocks as their element types, not as bytes\n"
+    "  --list-kernels  write a kernel for each of the model's operators\n"
+    "  --kernels FILE  import the model as steps that call the kernels of FILE\n"
     "  --raw           pack the model's bytes alone, with no header\n"
     "  --section NAME  put packed C source in that linker section\n"
     "  --help, --version\n"
@@ -37,12 +41,19 @@ const char options_help[] =
     "Exit status: 0 on success, 1 for bad input, 2 for bad usage.\n";
 
 // Long options are known by a letter here, but cannot be given as one.
-static const struct option long_options[] = {
-    {"depfile", required_argument, NULL, 'd'}, {"json", no_argument, NULL, 'j'},
-    {"svg", no_argument, NULL, 's'},           {"raw", no_argument, NULL, 'r'},
-    {"section", required_argument, NULL, 'L'}, {"shared-defines", no_argument, NULL, 'S'},
-    {"for-cmake", no_argument, NULL, 'S'},     {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},       {NULL, 0, NULL, 0}};
+static const struct option long_options[] = {{"depfile", required_argument, NULL, 'd'},
+                                             {"json", no_argument, NULL, 'j'},
+                                             {"svg", no_argument, NULL, 's'},
+                                             {"raw", no_argument, NULL, 'r'},
+                                             {"section", required_argument, NULL, 'L'},
+                                             {"shared-defines", no_argument, NULL, 'S'},
+                                             {"for-cmake", no_argument, NULL, 'S'},
+                                             {"help", no_argument, NULL, 'h'},
+                                             {"version", no_argument, NULL, 'V'},
+                                             {"typed", no_argument, NULL, 't'},
+                                             {"kernels", required_argument, NULL, 'k'},
+                                             {"list-kernels", no_argument, NULL, 'l'},
+                                             {NULL, 0, NULL, 0}};
 
 static const struct {
   const char *name, *letters, *operands;
@@ -51,7 +62,7 @@ static const struct {
     [COMMAND_HEADER] = {"", "oIDdS", "one .shape file", 1, 1},
     [COMMAND_CHECK] = {"check", "ID", "one or more .shape files", 1, SIZE_MAX},
     [COMMAND_DESCRIBE] = {"describe", "oIDjs", "one .shape file", 1, 1},
-    [COMMAND_IMPORT] = {"import", "o", "one or more weight files", 1, SIZE_MAX},
+    [COMMAND_IMPORT] = {"import", "oIDdStkl", "one or more weight files", 1, SIZE_MAX},
     [COMMAND_PACK] = {"pack", "oIDdrLS", "a .shape file, a model and weight files", 3, SIZE_MAX},
     [COMMAND_UNPACK] = {"unpack", "oID", "a .shape file, a model and an image", 3, 3},
 };
@@ -99,7 +110,12 @@ static bool take_option(options *given, pool *memory, int letter, const char *wo
   case 's': return given->svg = true;
   case 'r': return given->raw = true;
   case 'L': return take_section(given, optarg);
-  case 'S': return given->for_cmake = true;
+  case 't': return given->typed = true;
+  case 'l': return given->list_kernels = true;
+  case 'k': given->kernels = optarg; return true;
+  case 'S':
+    given->own_definition_count = given->program.definitions.count;
+    return given->for_cmake = true;
   case ':': return misuse("%s needs a value", word);
   default: return misuse("unknown option '%s'", word);
   }
@@ -133,6 +149,10 @@ static bool check_combination(const options *given, const char *const *words) {
       given->operands.count > commands[given->action].most)
     return misuse("'shapec%s%s' takes %s", space, name, commands[given->action].operands);
   if (given->json && given->svg) return misuse("--json and --svg exclude each other");
+  if (given->typed + given->list_kernels + (given->kernels != NULL) > 1)
+    return misuse("--typed, --list-kernels and --kernels exclude each other");
+  if (given->action == COMMAND_IMPORT && words['I'] && !given->kernels)
+    return misuse("'shapec import' takes -I only with --kernels");
   if (given->depfile && !given->output) return misuse("--depfile needs -o FILE");
   if (output_would_replace(given->depfile, given->output))
     return misuse("--depfile and -o name the same file");

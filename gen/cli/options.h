@@ -22,8 +22,10 @@ typedef struct options {
   LIST(const char *) operands;
   const char *output, *depfile; // NULL if not given
   const char *section;          // likewise
-  bool json, svg, raw;
+  const char *kernels;          // likewise
+  bool json, svg, raw, typed, list_kernels;
   bool for_cmake; // a -D may be meant for another file, and CMake will read the depfile
+  size_t own_definition_count; // with `for_cmake`: the -D before it, which are for an import alone
   program_options program;
 } options;
 

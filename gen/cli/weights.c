@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 
 #include "cli/weight_files.h"
+#include "import/kernels.h"
 #include "pack/pack.h"
 #include "support/language_limits.h"
 #include "support/spelling.h"
@@ -53,18 +54,17 @@ static const type *find_model(const program *file, const char *name) {
 }
 
 static bool record_inputs(const options *given, pool *memory, const program *file,
-                          const weight_set *weights, const matches *found) {
+                          const weight_set *weights) {
   path_list inputs = command_sources(file, memory);
-  for (size_t i = 0; i < weights->files.count; i++)
-    LIST_PUSH(memory, inputs, weights->files.items[i]->path);
-  map seen = {0};
-  for (size_t i = 0; i < found->count; i++) {
-    const char *external = weight_external_path(found->items[i].file, found->items[i].item);
-    if (!external || map_add(&seen, memory, external, &inputs)) continue;
-    if (!weight_files_guard(given, external)) return false;
-    LIST_PUSH(memory, inputs, external);
-  }
-  return command_write_depfile(given, inputs);
+  return weight_files_list(weights, given, memory, &inputs) && command_write_depfile(given, inputs);
+}
+
+static bool offer_fields(const weight_set *weights, const program *file, const type *model) {
+  diagnostics report = diagnostics_for_terminal();
+  bool ok = true;
+  for (size_t i = 0; ok && i < weights->files.count; i++)
+    ok = import_offer_fields(weights->files.items[i], file, model, &report);
+  return weight_files_report(weights) && ok;
 }
 
 // C source has no header anyway, so --raw does not change it.
@@ -82,9 +82,8 @@ bool command_pack(options *given, pool *memory) {
   matches found = {0};
   const pack_target target = choose_target(given);
   bool ok = weight_files_open(&weights, given, OPERAND_FILES, SOME_PARTS) &&
-            match_model(&found, memory, model, &weights) &&
-            record_inputs(given, memory, file, &weights, &found) &&
-            pack_write(model, &found, &target);
+            offer_fields(&weights, file, model) && match_model(&found, memory, model, &weights) &&
+            record_inputs(given, memory, file, &weights) && pack_write(model, &found, &target);
   weight_set_close(&weights);
   return ok;
 }

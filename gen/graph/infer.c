@@ -105,6 +105,18 @@ static void explain_open_inputs(model_graph *graph) {
   }
 }
 
+const char *graph_find_symbol(model_graph *graph, const char *name) {
+  name_symbols(graph);
+  name = as_name(&graph->file->memory, name);
+  for (size_t i = 0; i < graph->values.count; i++) {
+    for (int axis = 0; axis < SHAPE_MAX_RANK; axis++) {
+      const char *symbol = symbol_of(graph->values.items[i], axis);
+      if (symbol && strcmp(symbol, name) == 0) return name;
+    }
+  }
+  return NULL;
+}
+
 bool graph_infer(model_graph *graph, const graph_define *defines, size_t count) {
   name_symbols(graph);
   if (!apply_defines(graph, defines, count)) return false;

@@ -11,6 +11,10 @@ typedef struct graph_define {
   int64_t value;
 } graph_define;
 
+// The name as -D spells it, if the model has such a symbolic extent; otherwise NULL. For use before
+// graph_infer.
+const char *graph_find_symbol(model_graph *graph, const char *name);
+
 // Call it once, before the graph is used. A value whose shape stays open is no failure: it gets a
 // `why_open`. It fails for a define that is negative, or that names no symbol of the model. Only
 // ONNX models have symbols or omit shapes.

@@ -4,6 +4,7 @@
 #include "import/names.h"
 
 #include "sema/generated_names.h"
+#include "sema/program.h"
 #include "sema/reserved.h"
 #include "support/text.h"
 
@@ -179,6 +180,20 @@ const char *names_take(name_table *table, const name_request *request, const cha
   do name = pool_format(memory, "%s_%zu", wanted, ++*number);
   while (!names_try(table, request, name));
   return name;
+}
+
+// Under another prefix, only the name itself is in the way.
+void names_reserve_visible(name_table *table, const program *file) {
+  static const name_request request = {NAME_DECLARATION, "", NULL};
+  for (size_t i = 0; i < file->visible.count; i++) {
+    const program *seen = file->visible.items[i];
+    bool shares_prefix = text_equals_caseless(seen->prefix, table->prefix);
+    for (size_t j = 0; j < seen->declarations.count; j++) {
+      const char *name = seen->declarations.items[j]->id.name;
+      if (shares_prefix) names_try(table, &request, name);
+      map_add(&table->members, table->memory, pool_format(table->memory, ".%s", name), table);
+    }
+  }
 }
 
 static const char *default_axis(pool *memory, const tensor_form *form, int axis) {

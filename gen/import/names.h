@@ -31,6 +31,10 @@ bool names_try(name_table *table, const name_request *request, const char *name)
 // Takes the identifier for `words`, with a number added if it is not free.
 const char *names_take(name_table *table, const name_request *request, const char *words);
 
+// Takes the name of each declaration that a file sees, for a file that will import it.
+struct program;
+void names_reserve_visible(name_table *table, const struct program *file);
+
 // A name for each of the form's axes, and then NULL.
 const char *const *names_of_axes(pool *memory, const tensor_form *form);
 
