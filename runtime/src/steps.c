@@ -10,10 +10,24 @@ static shape_status check_plain_axis(const shape_layout *layout, int axis) {
   return shape_layout_is_blocked(layout, axis) ? SHAPE_BLOCKED_AXIS : SHAPE_OK;
 }
 
+static bool is_empty(const shape_layout *layout) {
+  for (int axis = 0; axis < layout->rank; axis++)
+    if (layout->extent[axis] == 0) return true;
+  return false;
+}
+
+// -1 is a stride like any other, so an overflow gives a fault of <shape/detail/signed.h>. That
+// header's own multiplication would be a second copy of this one in a firmware's flash.
+static int64_t scale_stride(int64_t stride, int64_t factor) {
+  int64_t magnitude = shape_checked_multiply(shape_magnitude(stride), factor);
+  if (magnitude < 0) return SHAPE_FAULT_OVERFLOW;
+  return stride < 0 ? -magnitude : magnitude;
+}
+
 // Moves the start to an index of an axis. An empty view stays where it is, since its start could
 // lie outside the memory.
 static void start_at(const shape_layout *layout, int axis, int64_t index, int64_t *start) {
-  if (shape_layout_span(layout)) *start += shape_layout_axis_offset(layout, axis, index);
+  if (!is_empty(layout)) *start += shape_layout_axis_offset(layout, axis, index);
 }
 
 // Whether a last or first axis of `extent` can be added.
@@ -77,7 +91,7 @@ shape_status shape_layout_every(shape_layout *layout, int axis, int64_t step) {
   shape_status status = check_plain_axis(layout, axis);
   if (status) return status;
   if (step < 1) return SHAPE_BAD_ARGUMENT;
-  int64_t stride = shape_signed_multiply(layout->stride[axis], step);
+  int64_t stride = scale_stride(layout->stride[axis], step);
   if (shape_is_fault(stride)) return SHAPE_OVERFLOW;
   layout->stride[axis] = stride;
   int64_t *extent = &layout->extent[axis];
@@ -101,18 +115,17 @@ shape_status shape_layout_permute(shape_layout *layout, const int *axes) {
   return SHAPE_OK;
 }
 
-shape_status shape_layout_collapse(shape_layout *layout, int first, int count, int *culprit) {
+shape_status shape_layout_collapse(shape_layout *layout, int first, int count) {
   if (first < 0 || count < 1 || count > layout->rank - first) return SHAPE_BAD_AXIS;
   int64_t extent, inner = 1, stride = layout->stride[first + count - 1];
   shape_status status = shape_count(layout->extent + first, count, &extent);
   if (status) return status;
-  bool empty = shape_layout_span(layout) == 0;
+  bool empty = is_empty(layout);
   for (int axis = first + count - 1; axis >= first; axis--) {
-    *culprit = axis;
     if (shape_layout_is_blocked(layout, axis)) return SHAPE_BLOCKED_AXIS;
     if (empty || layout->extent[axis] == 1) continue; // its stride is never used
     if (inner == 1) stride = layout->stride[axis];
-    if (layout->stride[axis] != shape_signed_multiply(stride, inner)) return SHAPE_NOT_CONTIGUOUS;
+    if (layout->stride[axis] != scale_stride(stride, inner)) return SHAPE_NOT_CONTIGUOUS;
     inner *= layout->extent[axis];
   }
   splice_axes(layout, first, count, 1);
@@ -133,7 +146,7 @@ shape_status shape_layout_split(shape_layout *layout, int axis, const int64_t *e
     if (shape_is_fault(stride)) return SHAPE_OVERFLOW;
     sizes[i] = extents[i]; // they may be the layout's own, which are about to move
     strides[i] = stride;
-    if (extents[i]) stride = shape_signed_multiply(stride, extents[i]);
+    if (extents[i]) stride = scale_stride(stride, extents[i]);
   }
   splice_axes(layout, axis, 1, count);
   for (int i = 0; i < count; i++) {
@@ -155,10 +168,9 @@ shape_status shape_layout_broadcast(shape_layout *layout, int64_t extent) {
 shape_status shape_layout_flip(shape_layout *layout, int axis, int64_t *start) {
   shape_status status = check_plain_axis(layout, axis);
   if (status) return status;
-  int64_t stride = shape_signed_multiply(layout->stride[axis], -1);
-  if (shape_is_fault(stride)) return SHAPE_OVERFLOW;
+  if (shape_is_fault(layout->stride[axis])) return SHAPE_OVERFLOW;
   start_at(layout, axis, layout->extent[axis] - 1, start);
-  layout->stride[axis] = stride;
+  layout->stride[axis] = -layout->stride[axis];
   return SHAPE_OK;
 }
 

@@ -97,9 +97,8 @@ shape_status shape_view_permute(shape_tensor *tensor, const int *axes) {
 }
 
 shape_status shape_view_collapse(shape_tensor *tensor, int first, int count) {
-  int culprit;
   shape_status status = check_source(tensor);
-  return status ? status : shape_layout_collapse(&tensor->layout, first, count, &culprit);
+  return status ? status : shape_layout_collapse(&tensor->layout, first, count);
 }
 
 shape_status shape_view_split(shape_tensor *tensor, int axis, const int64_t *extents, int count) {

@@ -56,8 +56,8 @@ shape_status shape_layout_slice(shape_layout *layout, int axis, int64_t begin, i
 shape_status shape_layout_every(shape_layout *layout, int axis, int64_t step);
 // New axis i is old axis `axes[i]`.
 shape_status shape_layout_permute(shape_layout *layout, const int *axes);
-// Joins `count` axes from `first` on. `*culprit` gets the axis that is blocked or out of step.
-shape_status shape_layout_collapse(shape_layout *layout, int first, int count, int *culprit);
+// Joins `count` axes from `first` on.
+shape_status shape_layout_collapse(shape_layout *layout, int first, int count);
 shape_status shape_layout_split(shape_layout *layout, int axis, const int64_t *extents, int count);
 shape_status shape_layout_broadcast(shape_layout *layout, int64_t extent);
 shape_status shape_layout_flip(shape_layout *layout, int axis, int64_t *start);
