@@ -2,8 +2,8 @@
 // first; otherwise <dlpack/dlpack.h> is used. Everything here is inline so that it follows that
 // header: bool needs 0.8, and the functions on DLManagedTensorVersioned need 1.0.
 //
-// What one side cannot express is SHAPE_UNSUPPORTED: blocks, negative strides, other element types,
-// vector lanes, and memory that the CPU cannot reach.
+// What one side cannot express is SHAPE_UNSUPPORTED: blocks, negative strides in an import, other
+// element types, vector lanes, and memory that the CPU cannot reach.
 #ifndef SHAPE_DLPACK_H
 #define SHAPE_DLPACK_H
 
