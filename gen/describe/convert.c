@@ -50,6 +50,7 @@ void describe_convert(emitter *e, const declaration *d) {
     for (size_t i = 0; i < k->plan->cases.count; i++) describe_case(e, k, &k->plan->cases.items[i]);
     break;
   case CONVERT_BY_ELEMENT: PUT("  one element at a time\n"); break;
+  case CONVERT_IN_ROWS: PUT("  row by row, along the blocks\n"); break;
   case CONVERT_AT_RUN_TIME:
     text_format(e->out, "  planned at run time, since %s\n", k->plan->reason);
     break;

@@ -5,6 +5,7 @@ add_library(shapec_header STATIC
   blob.c
   convert.c
   convert_checks.c
+  convert_packed.c
   convert_task.c
   handle.c
   header.c
@@ -32,6 +33,7 @@ if(run_generators)
     blob
     convert
     convert_checks
+    convert_packed
     convert_task
     handle
     header

@@ -1,5 +1,6 @@
 // A conversion's two functions. `_part` checks its arguments and then follows the plan: it calls
-// each task, or walks the elements itself, or hands everything to the runtime's planner.
+// each task, or walks the elements itself, or goes by rows of blocks, or hands everything to the
+// runtime's planner.
 #include "header/convert.h"
 
 #include <shape/detail/algebra.h>
@@ -33,8 +34,7 @@ static const char *src_layout(emitter *e, const conversion *k) {
   return emit_layout(e, k->from, "src->");
 }
 
-// The element type whose C type `_set` takes, and so the fill has.
-static shape_dtype fill_dtype(const conversion *k) {
+shape_dtype convert_fill_dtype(const conversion *k) {
   if (k->to->has_open_dtype) return SHAPE_F64;
   shape_dtype dtype = shape_unpacked_dtype(k->to->dtype);
   return shape_dtype_is_half(dtype) ? SHAPE_F32 : dtype;
@@ -57,7 +57,7 @@ static const char *parameter_type(const conversion *k, const conversion_paramete
   case PARAMETER_START: return "ptrdiff_t";
   case PARAMETER_FILL: break;
   }
-  return emit_element(fill_dtype(k));
+  return emit_element(convert_fill_dtype(k));
 }
 
 static signature signature_of(emitter *e, const conversion *k) {
@@ -159,7 +159,7 @@ static const char *axis_list(emitter *e, const conversion *k) {
   return list.length ? text_finish(&list, e->memory) : "0";
 }
 
-static const char *start_list(emitter *e, const conversion *k) {
+const char *convert_start_list(emitter *e, const conversion *k) {
   text list = {0};
   for (int i = 0; i < k->to->layout.rank; i++) {
     text_separate(&list, ", ");
@@ -173,7 +173,7 @@ static const char *option_list(emitter *e, const conversion *k) {
   const char *pad = "0, NULL, NULL";
   if (k->padded_axes) pad = pool_format(e->memory, "%#x, start, &fill", k->padded_axes);
   return pool_format(e->memory, "%s, %d, %s, %s, %s", k->is_scaled ? "true" : "false",
-                     k->scale_axis, scale_pointers(k), pad, emit_dtype(e, fill_dtype(k)));
+                     k->scale_axis, scale_pointers(k), pad, emit_dtype(e, convert_fill_dtype(k)));
 }
 
 // The arguments of shape_tensor_from, but for the layout.
@@ -201,6 +201,12 @@ static void write_summary(emitter *e, const declaration *d) {
                NULL);
 }
 
+static bool converts_packed_types(const program *file) {
+  for (size_t i = 0; i < file->conversions.count; i++)
+    if (file->conversions.items[i]->plan->method == CONVERT_IN_ROWS) return true;
+  return false;
+}
+
 #include "convert.inc"
 
 void emit_convert_includes(emitter *e) {
@@ -215,6 +221,7 @@ void emit_convert(emitter *e, const declaration *d) {
     for (size_t j = 0; j < each->tasks.count; j++)
       emit_task_definition(e, d, each->tasks.items[j], number++);
   }
+  if (plan->method == CONVERT_IN_ROWS) emit_packed_caster(e, d);
   const signature s = signature_of(e, d->conversion);
   write_functions(e, d, &s);
 }

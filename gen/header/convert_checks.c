@@ -4,6 +4,8 @@
 
 #include "plan/convert_sides.h"
 
+#include <shape/detail/traits.h>
+
 // Conditions in C. Each is "" where it cannot hold.
 typedef struct {
   const char *negative;     // an extent is below 0
@@ -134,10 +136,24 @@ static formula lowest_offset(emitter *e, const convert_side *side) {
   return lowest;
 }
 
-static const char *address(emitter *e, const char *pointer, formula offset) {
+static const char *address(emitter *e, const char *pointer, shape_dtype dtype, formula offset) {
   if (formula_is(offset, 0)) return pointer;
   const char *below = formula_text(e->memory, formula_times(e->memory, offset, -1), "");
+  if (shape_dtype_is_packed(dtype))
+    return pool_format(e->memory, "(%s - %s / %d)", pointer, below, shape_dtype_block(dtype));
   return pool_format(e->memory, "(%s - %s)", pointer, below);
+}
+
+// The alignment of what `pointer` points to. Only that of a quantised block is not its size.
+static const char *alignment(emitter *e, const char *pointer, shape_dtype dtype) {
+  if (shape_dtype_is_quantised(dtype))
+    return pool_format(e->memory, "%d", shape_dtype_align(dtype));
+  return pool_format(e->memory, "sizeof *%s", pointer);
+}
+
+static const char *side_arguments(emitter *e, const conversion *k) {
+  return pool_format(e->memory, "to, %s, from, %s", alignment(e, "to", k->to->dtype),
+                     alignment(e, "from", k->from->dtype));
 }
 
 // The condition that the sides have the same lowest element, or NULL if that is their first.
@@ -147,8 +163,9 @@ static const char *same_lowest(emitter *e, const convert_sides *sides) {
   bool are_first = formula_is(dst, 0) && formula_is(src, 0);
   if (are_first || dst.fault || src.fault || strcmp(reads, "false") == 0) return NULL;
   const char *guard = strcmp(reads, "true") == 0 ? "" : pool_format(e->memory, "%s && ", reads);
-  return pool_format(e->memory, "%s(const void *)%s == %s", guard, address(e, "to", dst),
-                     address(e, "from", src));
+  return pool_format(e->memory, "%s(const void *)%s == %s", guard,
+                     address(e, "to", sides->conversion->to->dtype, dst),
+                     address(e, "from", sides->conversion->from->dtype, src));
 }
 
 static const char *null_arguments(const conversion *k) {

@@ -26,12 +26,15 @@ static bool is_too_large_to_guess(const convert_side *side) {
   return false;
 }
 
+static bool is_too_large(const conversion *k, const convert_sides *sides) {
+  return conversion_returns_status(k) &&
+         (is_too_large_to_guess(&sides->dst) || is_too_large_to_guess(&sides->src));
+}
+
 // NULL, or why the case has no plan.
 static const char *plan_case(pool *memory, const conversion *k, convert_case *result) {
   const convert_sides sides = convert_sides_of(memory, k, result);
-  if (conversion_returns_status(k) &&
-      (is_too_large_to_guess(&sides.dst) || is_too_large_to_guess(&sides.src)))
-    return "it is too large";
+  if (is_too_large(k, &sides)) return "it is too large";
   convert_planner p = {memory, &sides, result, NULL};
   convert_cut(&p);
   return p.failure;
@@ -79,10 +82,19 @@ static const char *why_at_run_time(const conversion *k) {
   const type *sides[] = {k->to, k->from};
   for (size_t i = 0; i < COUNT_OF(sides); i++) {
     if (sides[i]->has_open_dtype) return "an element type is open";
-    if (shape_dtype_is_packed(sides[i]->dtype)) return "its elements are packed";
     if (convert_order_is_open(sides[i])) return "the order of its strides is open";
   }
   return NULL;
+}
+
+static void plan_rows(pool *memory, const conversion *k, convert_plan *plan) {
+  const convert_sides sides = convert_sides_of(memory, k, &(convert_case){0});
+  if (is_too_large(k, &sides)) {
+    plan->reason = "it is too large";
+    return;
+  }
+  plan->method = CONVERT_IN_ROWS;
+  convert_find_gaps(memory, &sides, plan);
 }
 
 void plan_conversion(pool *memory, conversion *k) {
@@ -91,6 +103,10 @@ void plan_conversion(pool *memory, conversion *k) {
   plan->method = CONVERT_AT_RUN_TIME;
   plan->reason = why_at_run_time(k);
   if (plan->reason) return;
+  if (shape_dtype_is_packed(k->to->dtype) || shape_dtype_is_packed(k->from->dtype)) {
+    plan_rows(memory, k, plan);
+    return;
+  }
 
   convert_case general = {0};
   plan->reason = plan_case(memory, k, &general);

@@ -63,6 +63,7 @@ typedef struct convert_gap {
 typedef enum {
   CONVERT_IN_TASKS,
   CONVERT_BY_ELEMENT, // the layouts are fixed, but their blocks would need too many tasks
+  CONVERT_IN_ROWS,    // a side is packed, and its blocks leave no choice of loops
   CONVERT_AT_RUN_TIME // by shape_copy's planner
 } convert_method;
 
@@ -70,7 +71,7 @@ typedef struct convert_plan {
   convert_method method;
   const char *reason; // why it is planned at run time
 
-  // For CONVERT_IN_TASKS.
+  // For CONVERT_IN_TASKS; the gaps are also for CONVERT_IN_ROWS.
   LIST(convert_case) cases; // the last is for all sizes
   LIST(convert_gap) gaps;   // if one is too small, the destination is searched for an overlap
   bool always_searched;     // whatever the gaps are

@@ -6,11 +6,14 @@
 #include "sema/c_names.h"
 #include "sema/calls.h"
 #include "sema/expression.h"
+#include "sema/packed.h"
 #include "sema/scope.h"
 #include "support/text.h"
 
 #include <ctype.h>
 #include <shape/detail/algebra.h>
+#include <shape/detail/traits.h>
+#include <string.h>
 
 // A conversion while it is checked.
 typedef struct {
@@ -166,6 +169,35 @@ static bool surely_overlaps(const type *t) {
   return shape_layout_overlaps(&known);
 }
 
+static const char *row_axis_name(const type *t) {
+  int row = packed_row_axis(t->axes, t->layout.rank);
+  return row < 0 || type_is_empty(t) ? NULL : t->axes[row].name;
+}
+
+// ggml's blocks cannot be changed a value at a time, nor turned to run along another axis.
+static bool check_quantised_destination(checker *c, const draft *d) {
+  const conversion *k = d->result;
+  shape_dtype dtype = k->to->dtype;
+  const char *name = shape_dtype_name(dtype);
+  if (!shape_dtype_is_quantised(dtype)) return true;
+  if (k->padded_axes)
+    return checker_error(c, d->to, "'pad' cannot fill part of '%s', which is %s", k->to->id.name,
+                         name);
+  if (k->from->has_open_dtype && !k->is_scaled) return true;
+  if (k->from->dtype != dtype || k->is_scaled)
+    return shape_dtype_is_writable(dtype) ||
+           checker_error(c, d->to,
+                         "%s can only be copied unchanged from %s; of ggml's types, q4_0 and q8_0 "
+                         "can be made from others",
+                         name, name);
+  const char *to = row_axis_name(k->to), *from = row_axis_name(k->from);
+  return !to || !from || strcmp(to, from) == 0 ||
+         checker_error(c, location_join(d->from, d->to),
+                       "the blocks of %s run along '%s' in '%s' but along '%s' in '%s', so they "
+                       "cannot be copied",
+                       name, from, k->from->id.name, to, k->to->id.name);
+}
+
 // A step that calls the conversion needs to know how each side is reached from a member.
 static const declaration *view_named(checker *c, ast_names path) {
   const declaration *found = scope_find(c, path.items[0]);
@@ -182,6 +214,7 @@ bool check_convert(checker *c, const ast_declaration *written, declaration *resu
   if (!has_axes_of(c, k->to, k->from, d.to) || !has_axes_of(c, k->from, k->to, d.from))
     return false;
   if (!read_attributes(c, &d, written->calls) || !match_axes(c, &d)) return false;
+  if (!check_quantised_destination(c, &d)) return false;
   if (surely_overlaps(k->to)) {
     checker_error(c, d.to, "the elements of '%s' overlap, so it cannot be a destination",
                   k->to->id.name);

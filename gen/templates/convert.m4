@@ -2,6 +2,9 @@
 
 TEMPLATE(write_includes(emitter *e), <<<
 #include <shape/convert.h>
+@if converts_packed_types(e->file)
+#include <shape/detail/packed/convert.h>
+@end
 >>>)
 
 TEMPLATE(write_cases(emitter *e, const declaration *d), <<<
@@ -71,7 +74,7 @@ TEMPLATE(write_planned(emitter *e, const declaration *d), <<<
 @do const char *unread = unread_list(e, k, used)
 @do emit_convert_checks(e, d)
 @if used.fills
-  const uint64_t bits = shape_element_bits(${emit_dtype(e, k->to->dtype)}, &fill, ${emit_dtype(e, fill_dtype(k))});
+  const uint64_t bits = shape_element_bits(${emit_dtype(e, k->to->dtype)}, &fill, ${emit_dtype(e, convert_fill_dtype(k))});
 @end
 @if *unread
   ${unread};
@@ -82,6 +85,14 @@ TEMPLATE(write_planned(emitter *e, const declaration *d), <<<
 @do write_cases(e, d)
 @end
 @if conversion_returns_status(k)
+  return SHAPE_OK;
+@end
+>>>)
+
+TEMPLATE(write_rows(emitter *e, const declaration *d), <<<
+@do emit_convert_checks(e, d)
+@do emit_packed_rows(e, d)
+@if conversion_returns_status(d->conversion)
   return SHAPE_OK;
 @end
 >>>)
@@ -99,7 +110,7 @@ TEMPLATE(write_unplanned(emitter *e, const declaration *d), <<<
   const shape_tensor to = shape_tensor_from(${dst_arguments(e, k)}, &written);
   const shape_tensor from = shape_tensor_from(${src_arguments(e, k)}, &given);
 @if k->padded_axes
-  const int64_t start[] = {${start_list(e, k)}};
+  const int64_t start[] = {${convert_start_list(e, k)}};
 @end
   const shape_convert_options options = {${option_list(e, k)}};
 @if conversion_returns_status(k)
@@ -115,6 +126,8 @@ TEMPLATE(write_functions(emitter *e, const declaration *d, const signature *s), 
 SHAPE_FUNCTION ${s->result} ${d->id.c_name}_part(${s->parameters}, int part, int parts) {
 @if d->conversion->plan->method == CONVERT_AT_RUN_TIME
 @do write_unplanned(e, d)
+@elif d->conversion->plan->method == CONVERT_IN_ROWS
+@do write_rows(e, d)
 @else
 @do write_planned(e, d)
 @end

@@ -34,7 +34,7 @@ TEMPLATE(write_argument_checks(emitter *e, const conversion *k, const refusals *
 TEMPLATE(write_memory_checks(emitter *e, const conversion *k, const char *is_same, const char *has_same_lowest), <<<
 @do write_pointers(e, k)
 @if !type_is_empty(k->to)
-  const shape_status status = shape_sides_check(to, sizeof *to, from, sizeof *from, ${reads_source(e, k)});
+  const shape_status status = shape_sides_check(${side_arguments(e, k)}, ${reads_source(e, k)});
 @do return_if(e, is_same, SHAPE_OK)
   if (status != SHAPE_OK) return status;
 @do return_if(e, has_same_lowest, SHAPE_OVERLAP)

@@ -30,6 +30,8 @@ typedef struct shape_packed_job {
   const void *src;
   shape_dtype to, from;
   const shape_layout *dst_layout, *src_layout;
+  ptrdiff_t dst_origin, src_origin; // the offset of each side's first element from its pointer
+  int row_axis; // has a stride of 1 in the packed side, or the destination if both are; or is -1
   const int64_t *starts; // where on each axis the source lands; NULL for zeros
   bool is_scaled;
   int scaled_axis; // -1 if there is one pair for all
@@ -53,6 +55,9 @@ SHAPE_FUNCTION shape_packed_job shape_packed_job_of(void *dst, shape_dtype to,
   job.from = from;
   job.dst_layout = dst_layout;
   job.src_layout = src_layout;
+  job.dst_origin = 0;
+  job.src_origin = 0;
+  job.row_axis = shape_row_axis(shape_dtype_is_packed(to) ? dst_layout : src_layout);
   job.starts = NULL;
   job.is_scaled = false;
   job.scaled_axis = -1;
@@ -223,8 +228,8 @@ SHAPE_FUNCTION bool shape_packed_may_join(const shape_packed_job *job, int axis)
 SHAPE_FUNCTION shape_packed_row shape_packed_rows_of(const shape_packed_job *job,
                                                      ptrdiff_t *turns) {
   const shape_layout *dst = job->dst_layout, *src = job->src_layout;
-  int axis = shape_row_axis(shape_dtype_is_packed(job->to) ? dst : src);
-  shape_packed_row row = {axis, 0, 1, 1, 1, 0, 0, 0};
+  int axis = job->row_axis;
+  shape_packed_row row = {axis, 0, 1, 1, 1, job->dst_origin, job->src_origin, 0};
   for (int i = 0; i < dst->rank; i++) turns[i] = i == axis ? 1 : shape_padded_extent(dst, i);
   if (axis < 0) return row;
 
@@ -272,7 +277,7 @@ SHAPE_FUNCTION shape_share shape_packed_share(const shape_packed_job *job, ptrdi
                                               int part, int parts) {
   ptrdiff_t lowest = 0, highest = value_count - 1;
   if (shape_dtype_is_packed(job->to)) {
-    highest = 0;
+    lowest = highest = job->dst_origin;
     for (int axis = 0; axis < job->dst_layout->rank; axis++) {
       ptrdiff_t reach =
           (ptrdiff_t)((job->dst_layout->extent[axis] - 1) * job->dst_layout->stride[axis]);

@@ -6,7 +6,7 @@
 
 #include <shape/detail/convert/target.h>
 
-#if SHAPE_FOLDS && SHAPE_VECTOR_BYTES >= 32 && defined(__F16C__)
+#if SHAPE_FOLDS && SHAPE_VECTOR_BYTES >= 32 && defined(__AVX2__) && defined(__F16C__)
 #define SHAPE_PACKED_WIDE
 #define SHAPE_PACKED_IS_WIDE true
 #elif SHAPE_FOLDS && SHAPE_VECTOR_BYTES && defined(__x86_64__) && __STDC_HOSTED__ &&               \
