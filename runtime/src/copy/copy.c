@@ -80,7 +80,7 @@ static shape_status copy_share(const shape_tensor *dst, const shape_tensor *src,
   if (options->padded_axes)
     transfer.values.fill = shape_fill_bits(dst->dtype, options->fill, options->fill_dtype);
   if (shape_dtype_is_packed(dst->dtype) || shape_dtype_is_packed(src->dtype))
-    return shape_copy_packed(&mapping, &transfer);
+    return shape_copy_packed(&mapping, &transfer, 0, 0);
   shape_copy_checked(&mapping, &transfer);
   return SHAPE_OK;
 }

@@ -71,8 +71,10 @@ typedef struct shape_transfer {
 void shape_copy_checked(const shape_mapping *mapping, const shape_transfer *transfer);
 
 // The same where either type is packed. SHAPE_UNSUPPORTED, with nothing written, if the
-// destination's blocks cannot be made from that source.
-shape_status shape_copy_packed(const shape_mapping *mapping, const shape_transfer *transfer);
+// destination's blocks cannot be made from that source. The origins are the offsets of the first
+// elements from the two pointers: a source, and a 4-bit destination, may begin inside a block.
+shape_status shape_copy_packed(const shape_mapping *mapping, const shape_transfer *transfer,
+                               ptrdiff_t dst_origin, ptrdiff_t src_origin);
 
 // Does a simplified nest in several passes, through buffers in the first cache. False, with nothing
 // written, if the library has no chain of kernels for it. A nest that is scaled has no padding.

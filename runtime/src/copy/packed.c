@@ -46,7 +46,8 @@ static bool prepare_call(chunk_cast *cast) {
       .loop = {{.extent = loop->extent, .dst = loop->dst, .src = loop->src, .scale = loop->scale}}};
   shape_nest_simplify(&nest);
   shape_task task;
-  if (!shape_choose_task(&task, &nest, transfer->to, transfer->from)) return false;
+  if (!shape_choose_library_task(&task, &nest, transfer->to, transfer->from, transfer->width))
+    return false;
   shape_kernel *kernel = shape_find_kernel(&task, transfer->to, transfer->from, transfer->width);
   if (kernel) shape_call_prepare(&cast->call, kernel, &task, transfer->to, transfer->from);
   return kernel != NULL;
@@ -88,7 +89,8 @@ static bool can_write(const shape_mapping *mapping, shape_dtype to, shape_dtype 
          shape_layout_span(mapping->dst) == 0;
 }
 
-shape_status shape_copy_packed(const shape_mapping *mapping, const shape_transfer *transfer) {
+shape_status shape_copy_packed(const shape_mapping *mapping, const shape_transfer *transfer,
+                               ptrdiff_t dst_origin, ptrdiff_t src_origin) {
   if (!can_write(mapping, transfer->to, transfer->from)) return SHAPE_UNSUPPORTED;
   chunk_cast cast; // its call is large, and is not read before it is prepared
   cast.transfer = (shape_transfer){.to = shape_unpacked_dtype(transfer->to),
@@ -100,6 +102,8 @@ shape_status shape_copy_packed(const shape_mapping *mapping, const shape_transfe
 
   shape_packed_job job = shape_packed_job_of(transfer->dst, transfer->to, mapping->dst,
                                              transfer->src, transfer->from, mapping->src);
+  job.dst_origin = dst_origin;
+  job.src_origin = src_origin;
   job.starts = mapping->start;
   job.is_scaled = mapping->is_scaled;
   job.scaled_axis = mapping->scale_axis;

@@ -3,7 +3,6 @@
 #ifndef SHAPE_DETAIL_PACKED_CONVERT_H
 #define SHAPE_DETAIL_PACKED_CONVERT_H
 
-#include <shape/detail/convert/task.h>
 #include <shape/detail/packed/rows.h>
 
 // A thread's share of one run, which begins on a block of any type.

@@ -115,6 +115,7 @@ SHAPE_PACKED_WIDE SHAPE_KERNEL void shape_wide_put_group(float *values, const sh
 #define SHAPE_DEFINE_BLOCKS(path, attributes, name, block, stored)                                 \
   attributes SHAPE_FUNCTION void shape_##path##_blocks_##name(                                     \
       float *SHAPE_RESTRICT values, const stored *SHAPE_RESTRICT blocks, ptrdiff_t count) {        \
+    SHAPE_PROLOGUE_##path;                                                                         \
     for (; count > 0; count--, blocks++, values += block) {                                        \
       float d = shape_##path##_half(shape_group_of_##name(blocks, 0).d);                           \
       float m = shape_##path##_half(shape_group_of_##name(blocks, 0).m);                           \

@@ -50,7 +50,7 @@ SHAPE_FUNCTION void shape_encode_u4(void *data, ptrdiff_t first, const void *val
 }
 
 #define SHAPE_QUANTISED_AT_ONCE 32
-#define SHAPE_INFINITY_BITS INT32_C(0x7f800000)
+#define SHAPE_INFINITE_MAGNITUDE INT32_C(0x7f800000)
 
 // The bits of a float without its sign, which are in the same order as the magnitudes.
 SHAPE_KERNEL int32_t shape_magnitude_bits(const float *value) {
@@ -62,7 +62,7 @@ SHAPE_KERNEL int32_t shape_largest_magnitude(const float *values) {
   int32_t largest = 0;
   for (int i = 0; i < SHAPE_QUANTISED_AT_ONCE; i++) {
     int32_t magnitude = shape_magnitude_bits(values + i);
-    if (magnitude > SHAPE_INFINITY_BITS) magnitude = 0;
+    if (magnitude > SHAPE_INFINITE_MAGNITUDE) magnitude = 0;
     if (magnitude > largest) largest = magnitude;
   }
   return largest;
@@ -87,7 +87,7 @@ SHAPE_KERNEL void shape_divide_block(float (*quotients)[SHAPE_QUANTISED_AT_ONCE]
 // Rounds towards zero. Infinity and NaN, for which C has no answer, give 0, as in ggml on x86.
 SHAPE_KERNEL int32_t shape_truncate(float value) {
   uint32_t bits = shape_float_to_bits(value);
-  bool is_finite = (int32_t)(bits & INT32_MAX) < SHAPE_INFINITY_BITS;
+  bool is_finite = (int32_t)(bits & INT32_MAX) < SHAPE_INFINITE_MAGNITUDE;
   return (int32_t)shape_float_from_bits(bits & (is_finite ? UINT32_MAX : 0));
 }
 
@@ -132,6 +132,7 @@ SHAPE_KERNEL void shape_quantise_q8_0(shape_q8_0 *SHAPE_RESTRICT block,
 #define SHAPE_DEFINE_QUANTISER(path, attributes, name)                                             \
   attributes SHAPE_FUNCTION void shape_##path##_quantise_##name(                                   \
       shape_##name *SHAPE_RESTRICT blocks, const float *SHAPE_RESTRICT values, ptrdiff_t count) {  \
+    SHAPE_PROLOGUE_##path;                                                                         \
     for (ptrdiff_t i = 0; i < count / SHAPE_QUANTISED_AT_ONCE; i++)                                \
       shape_quantise_##name(blocks + i, values + i * SHAPE_QUANTISED_AT_ONCE);                     \
   }

@@ -70,29 +70,29 @@ SHAPE_FUNCTION shape_packed_job shape_packed_job_of(void *dst, shape_dtype to,
 }
 
 // Where an index of an axis lies, and how far the indices after it continue at one stride.
-typedef struct shape_place {
+typedef struct shape_packed_piece {
   ptrdiff_t offset, stride, count;
-} shape_place;
+} shape_packed_piece;
 
 // An axis of -1 is the row of a tensor that has none, and so only one value.
-SHAPE_PACKED_FUNCTION shape_place shape_place_of(const shape_layout *layout, int axis,
-                                                 ptrdiff_t index) {
+SHAPE_PACKED_FUNCTION shape_packed_piece shape_packed_piece_at(const shape_layout *layout, int axis,
+                                                               ptrdiff_t index) {
   ptrdiff_t stride = axis < 0 ? 1 : (ptrdiff_t)layout->stride[axis];
-  shape_place place = {0, stride, PTRDIFF_MAX};
+  shape_packed_piece piece = {0, stride, PTRDIFF_MAX};
   for (int i = layout->block_count - 1; i >= 0; i--) {
     const shape_block *block = &layout->block[i];
     if (block->axis != axis || block->size == 1) continue;
     ptrdiff_t size = (ptrdiff_t)block->size;
-    bool is_innermost = place.count == PTRDIFF_MAX;
+    bool is_innermost = piece.count == PTRDIFF_MAX;
     if (is_innermost) {
-      place.stride = (ptrdiff_t)block->stride;
-      place.count = size - index % size;
+      piece.stride = (ptrdiff_t)block->stride;
+      piece.count = size - index % size;
     }
-    place.offset += index % size * (ptrdiff_t)block->stride;
+    piece.offset += index % size * (ptrdiff_t)block->stride;
     index /= size;
   }
-  place.offset += index * stride;
-  return place;
+  piece.offset += index * stride;
+  return piece;
 }
 
 // The extent of an axis with its block padding.
@@ -117,7 +117,7 @@ SHAPE_PACKED_FUNCTION void shape_packed_fill(const shape_packed_job *job,
                                              ptrdiff_t end, uint64_t bits) {
   int bytes = shape_bytes_of(job->to);
   for (ptrdiff_t i = first; i < end; i++) {
-    ptrdiff_t offset = row->dst + shape_place_of(job->dst_layout, row->axis, i).offset;
+    ptrdiff_t offset = row->dst + shape_packed_piece_at(job->dst_layout, row->axis, i).offset;
     if (job->encode) {
       const uint8_t value = (uint8_t)bits;
       job->encode(job->dst, offset, &value, 1);
@@ -136,30 +136,30 @@ SHAPE_PACKED_FUNCTION void shape_packed_chunk(const shape_packed_job *job,
   ptrdiff_t from_bytes = shape_bytes_of(shape_unpacked_dtype(job->from));
   ptrdiff_t source_first = first - row->start;
   if (job->decode) {
-    shape_place place = shape_place_of(job->src_layout, row->axis, source_first);
-    job->decode(decoded, job->src, row->src + place.offset, place.stride, count);
+    shape_packed_piece piece = shape_packed_piece_at(job->src_layout, row->axis, source_first);
+    job->decode(decoded, job->src, row->src + piece.offset, piece.stride, count);
   }
 
   // The blocks of a plain side cut the chunk into pieces.
   for (ptrdiff_t done = 0; done < count;) {
-    shape_place to = {done, 1, count - done}, from = to;
+    shape_packed_piece to = {done, 1, count - done}, from = to;
     char *dst = (char *)to_encode;
     const char *src = (const char *)decoded;
     if (!job->encode) {
-      to = shape_place_of(job->dst_layout, row->axis, first + done);
+      to = shape_packed_piece_at(job->dst_layout, row->axis, first + done);
       dst = (char *)job->dst + row->dst * to_bytes;
     }
     if (!job->decode) {
-      from = shape_place_of(job->src_layout, row->axis, source_first + done);
+      from = shape_packed_piece_at(job->src_layout, row->axis, source_first + done);
       src = (const char *)job->src + row->src * from_bytes;
     }
     bool walks_pairs = job->scaled_axis >= 0 && job->scaled_axis == row->axis;
     ptrdiff_t pair = walks_pairs ? source_first + done : row->pair;
-    ptrdiff_t piece = shape_least(to.count, from.count);
+    ptrdiff_t length = shape_least(to.count, from.count);
     job->cast(job->cast_context, dst + to.offset * to_bytes, src + from.offset * from_bytes,
-              shape_scaled_loop_of(piece, to.stride, from.stride, walks_pairs ? 1 : 0),
+              shape_scaled_loop_of(length, to.stride, from.stride, walks_pairs ? 1 : 0),
               shape_values_at(job->values, pair));
-    done += piece;
+    done += length;
   }
 
   if (job->encode) job->encode(job->dst, row->dst + first, to_encode, count);
@@ -169,8 +169,8 @@ SHAPE_PACKED_FUNCTION void shape_packed_chunk(const shape_packed_job *job,
 SHAPE_FUNCTION ptrdiff_t shape_packed_direct(const shape_packed_job *job,
                                              const shape_packed_row *row, ptrdiff_t first,
                                              ptrdiff_t count) {
-  shape_place to = shape_place_of(job->dst_layout, row->axis, first);
-  shape_place from = shape_place_of(job->src_layout, row->axis, first - row->start);
+  shape_packed_piece to = shape_packed_piece_at(job->dst_layout, row->axis, first);
+  shape_packed_piece from = shape_packed_piece_at(job->src_layout, row->axis, first - row->start);
   bool lie_together =
       to.stride == 1 && from.stride == 1 && to.count >= count && from.count >= count;
   if (job->is_scaled || !lie_together) return 0;
@@ -259,13 +259,13 @@ SHAPE_FUNCTION shape_packed_row shape_packed_row_at(const shape_packed_job *job,
   for (int axis = 0; axis < job->dst_layout->rank; axis++) {
     if (axis == row.axis) continue;
     ptrdiff_t source = indices[axis] - (job->starts ? (ptrdiff_t)job->starts[axis] : 0);
-    row.dst += shape_place_of(job->dst_layout, axis, indices[axis]).offset;
+    row.dst += shape_packed_piece_at(job->dst_layout, axis, indices[axis]).offset;
     if (indices[axis] >= job->dst_layout->extent[axis]) row.extent = 0;
     if (source < 0 || source >= job->src_layout->extent[axis]) {
       row.start = row.end = 0;
       continue;
     }
-    row.src += shape_place_of(job->src_layout, axis, source).offset;
+    row.src += shape_packed_piece_at(job->src_layout, axis, source).offset;
     if (axis == job->scaled_axis) row.pair = source;
   }
   return row;

@@ -1,18 +1,14 @@
 // The kernels for packed types have two paths. The narrow one is for whatever the build targets.
-// The wide one is for x86 with AVX2 and F16C: a build that names those has only it, and a hosted
-// build that does not has both, and asks the processor.
+// The wide one is for x86 with AVX2 and F16C: a build that names those takes only it, and one that
+// dispatches asks the processor.
 #ifndef SHAPE_DETAIL_PACKED_WIDE_H
 #define SHAPE_DETAIL_PACKED_WIDE_H
 
-#include <shape/detail/convert/target.h>
+#include <shape/detail/convert/task.h>
 
-#if SHAPE_FOLDS && SHAPE_VECTOR_BYTES >= 32 && defined(__AVX2__) && defined(__F16C__)
-#define SHAPE_PACKED_WIDE
-#define SHAPE_PACKED_IS_WIDE true
-#elif SHAPE_FOLDS && SHAPE_VECTOR_BYTES && defined(__x86_64__) && __STDC_HOSTED__ &&               \
-    !defined(_WIN32)
-#define SHAPE_PACKED_WIDE __attribute__((target("avx2,f16c")))
-#define SHAPE_PACKED_IS_WIDE (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+// The attributes of a function on the wide path, if there is one.
+#if SHAPE_FOLDS && (SHAPE_DISPATCHES || (SHAPE_VECTOR_BYTES >= 32 && defined(__F16C__)))
+#define SHAPE_PACKED_WIDE SHAPE_TARGET_32
 #endif
 
 // For a function that has several callers and too much code to be copied into each.
@@ -30,13 +26,17 @@
 #define SHAPE_UNROLL_narrow SHAPE_UNROLL
 #endif
 
+// The first statement of each path's functions.
+#define SHAPE_PROLOGUE_narrow (void)0
+#define SHAPE_PROLOGUE_wide SHAPE_PATH_PROLOGUE
+
 // SHAPE_PACKED_PATHS(define, ...) is define(path, attributes, ...) for each path, and
 // SHAPE_PACKED_CALL(name, arguments) calls shape_narrow_NAME or shape_wide_NAME.
 #ifdef SHAPE_PACKED_WIDE
 #define SHAPE_PACKED_PATHS(define, ...)                                                            \
   define(narrow, , __VA_ARGS__) define(wide, SHAPE_PACKED_WIDE, __VA_ARGS__)
 #define SHAPE_PACKED_CALL(name, arguments)                                                         \
-  (SHAPE_PACKED_IS_WIDE ? shape_wide_##name arguments : shape_narrow_##name arguments)
+  (shape_path() >= 32 ? shape_wide_##name arguments : shape_narrow_##name arguments)
 #else
 #define SHAPE_PACKED_PATHS(define, ...) define(narrow, , __VA_ARGS__)
 #define SHAPE_PACKED_CALL(name, arguments) shape_narrow_##name arguments
