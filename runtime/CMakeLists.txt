@@ -8,6 +8,7 @@ add_library(shapec_runtime STATIC
   src/iterator.c
   src/layout.c
   src/npy.c
+  src/open.c
   src/overlap.c
   src/print.c
   src/status.c

@@ -30,23 +30,23 @@ TEMPLATE(write_measure(emitter *e, const member *m, const char *pinned), <<<
 @do const char *name = m->type->id.c_name
 @if !type_is_handle(m->type)
   placer.each = sizeof(${name});
-  if (shape_place(&placer, SHAPE_OK, ${m->count}, ${m->align}, ${pinned})) {
+  if (shape_placer_add(&placer, SHAPE_OK, ${m->count}, ${m->align}, ${pinned})) {
 @elif type_has_axes(m->type)
-  if (shape_place(&placer, ${name}_bytes(&placer.each, sizes), ${m->count}, ${m->align}, ${pinned})) {
+  if (shape_placer_add(&placer, ${name}_bytes(&placer.each, sizes), ${m->count}, ${m->align}, ${pinned})) {
 @else
-  if (shape_place_model(&placer, shape_private_place_${name}(NULL, NULL, false, sizes), ${m->count}, ${m->own_align}, ${pinned})) {
+  if (shape_placer_add_model(&placer, shape_private_place_${name}(NULL, NULL, false, sizes), ${m->count}, ${m->own_align}, ${pinned})) {
 @end
 >>>)
 
 TEMPLATE(write_point(emitter *e, const member *m, const char *indent, const char *field, const char *index), <<<
 @do const char *name = m->type->id.c_name
 @if !type_is_handle(m->type)
-${indent}${field} = (${name} *)shape_placed(&placer, ${index});
+${indent}${field} = (${name} *)shape_placer_element(&placer, ${index});
 @elif type_has_axes(m->type)
-${indent}${name}_init(&${field}, shape_placed(&placer, ${index}), placer.each, sizes);
+${indent}${name}_init(&${field}, shape_placer_element(&placer, ${index}), placer.each, sizes);
 ${indent}${field}.read_only = read_only;
 @else
-${indent}shape_private_place_${name}(&${field}, shape_placed(&placer, ${index}), read_only, sizes);
+${indent}shape_private_place_${name}(&${field}, shape_placer_element(&placer, ${index}), read_only, sizes);
 @end
 >>>)
 
@@ -64,7 +64,7 @@ TEMPLATE(write_member(emitter *e, const type *t, const member *m, size_t number)
 @do write_point(e, m, INDENT INDENT, w.field, w.index)
 @end
 @if t->kind == TYPE_BLOB
-    model->shape_private.${m->name} = shape_placed(&placer, 0);
+    model->shape_private.${m->name} = shape_placer_element(&placer, 0);
 @end
   }
 >>>)

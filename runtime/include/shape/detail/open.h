@@ -3,8 +3,8 @@
 //
 //   shape_placer placer = shape_placer_start(model != NULL, memory);
 //   shape_status status = net_vector_bytes(&placer.each, sizes);
-//   if (shape_place(&placer, status, 1, NET_VECTOR_ALIGN, NULL))
-//     net_vector_init(&model->norm, shape_placed(&placer, 0), placer.each, sizes);
+//   if (shape_placer_add(&placer, status, 1, NET_VECTOR_ALIGN, NULL))
+//     net_vector_init(&model->norm, shape_placer_element(&placer, 0), placer.each, sizes);
 //   ...
 //   return shape_placer_finish(placer);
 #ifndef SHAPE_DETAIL_OPEN_H
@@ -31,15 +31,15 @@ shape_placer shape_placer_start(bool points, void *memory);
 // Places `count` elements of `placer->each` bytes, unless measuring them gave a bad `status`. They
 // follow the members so far, or start at `*pinned` if that is not NULL. True if the caller is now
 // to point the member at them.
-bool shape_place(shape_placer *placer, shape_status status, int64_t count, uint32_t align,
-                 const int64_t *pinned);
+bool shape_placer_add(shape_placer *placer, shape_status status, int64_t count, uint32_t align,
+                      const int64_t *pinned);
 
 // The same for a nested open model, which `inner` has measured.
-bool shape_place_model(shape_placer *placer, shape_placer inner, int64_t count, uint32_t align,
-                       const int64_t *pinned);
+bool shape_placer_add_model(shape_placer *placer, shape_placer inner, int64_t count, uint32_t align,
+                            const int64_t *pinned);
 
 // An element of the latest member; NULL if it is empty.
-void *shape_placed(const shape_placer *placer, ptrdiff_t index);
+void *shape_placer_element(const shape_placer *placer, ptrdiff_t index);
 
 // Rounds the bytes up to the alignment.
 shape_placer shape_placer_finish(shape_placer placer);
