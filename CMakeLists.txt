@@ -51,6 +51,7 @@ if(SHAPEC_BUILD_TOOL OR NOT TARGET shapec::shapec)
 endif()
 include(cmake/shapec-generate.cmake)
 include(cmake/shapec-pack.cmake)
+include(cmake/shapec-import.cmake)
 
 if(SHAPEC_INSTALL)
   include(cmake/install.cmake)

@@ -42,7 +42,8 @@ write_basic_package_version_file(package/shapec-config-version.cmake
 install(FILES
   ${PROJECT_BINARY_DIR}/package/shapec-config.cmake
   ${PROJECT_BINARY_DIR}/package/shapec-config-version.cmake
-  cmake/shapec-generate.cmake cmake/shapec-mirror.cmake cmake/shapec-pack.cmake cmake/shapec-tool.cmake
+  cmake/shapec-generate.cmake cmake/shapec-import.cmake cmake/shapec-mirror.cmake
+  cmake/shapec-pack.cmake cmake/shapec-tool.cmake
   DESTINATION ${package_dir})
 
 file(RELATIVE_PATH up_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})

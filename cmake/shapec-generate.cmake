@@ -158,11 +158,15 @@ function(_shapec_gather result property)
 endfunction()
 
 # A generator expression among the DEFINES may come to nothing, or to several.
+function(_shapec_define_flags result defines)
+  set(${result} "$<FILTER:-D$<JOIN:${defines},$<SEMICOLON>-D>,EXCLUDE,^-D$>" PARENT_SCOPE)
+endfunction()
+
 function(_shapec_set_flags target import_dirs defines)
   list(REMOVE_DUPLICATES import_dirs)
   list(TRANSFORM import_dirs PREPEND -I)
-  set_property(TARGET ${target} PROPERTY _SHAPEC_FLAGS
-    ${import_dirs} "$<FILTER:-D$<JOIN:${defines},$<SEMICOLON>-D>,EXCLUDE,^-D$>")
+  _shapec_define_flags(define_flags "${defines}")
+  set_property(TARGET ${target} PROPERTY _SHAPEC_FLAGS ${import_dirs} "${define_flags}")
 endfunction()
 
 # A generator expression for the value that a property has once the project has been read.

@@ -29,16 +29,21 @@ function(shapec_pack target)
   if(DEFINED arg_IMPORT_DIRS OR DEFINED arg_DEFINES)
     _shapec_pack_generate(${target} ${shape} IMPORT_DIRS ${arg_IMPORT_DIRS} DEFINES ${arg_DEFINES})
   else()
-    _shapec_find_generator(earlier ${shape})
-    if(earlier)
-      set(headers ${earlier})
-    else()
-      _shapec_pack_generate(${target} ${shape})
-      cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==]
-        CALL _shapec_follow_generator ${headers})")
-    endif()
+    _shapec_headers_of(headers ${target} ${shape})
   endif()
   _shapec_add_packed(${target} ${headers} ${shape} ${arg_MODEL} "${weights}" "${arg_SECTION}")
+endfunction()
+
+# The project's own shapec_generate target for the file, or else one that is made for `target`.
+function(_shapec_headers_of result target shape)
+  _shapec_find_generator(headers ${shape})
+  if(NOT headers)
+    set(headers ${target}_headers)
+    _shapec_pack_generate(${target} ${shape})
+    cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==]
+      CALL _shapec_follow_generator ${headers})")
+  endif()
+  set(${result} ${headers} PARENT_SCOPE)
 endfunction()
 
 # `section` may be empty.
