@@ -81,6 +81,7 @@ static void mix_steps(uint64_t *hash, const type *owner) {
     const step_call *call = owner->arena->calls[i];
     const kernel *k = call ? call->callee->kernel : NULL;
     mix_string(hash, k ? k->operator_name : "");
+    if (call && !k) mix_string(hash, call->callee->conversion->attributes);
     for (size_t j = 0; call && j < call->arguments.count; j++)
       if (!k || k->fields.items[j].role != FIELD_SCRATCH)
         mix_argument(hash, owner, &call->arguments.items[j]);

@@ -115,7 +115,7 @@ const char *operand_problem(pool *memory, const type *wanted, const operand *giv
   return layout_problem(memory, wanted, given, &layout, values);
 }
 
-static bool is_dense(const operand *given) {
+bool operand_is_dense(const operand *given) {
   int64_t count = operand_count(given);
   return count == 0 ||
          (count == shape_layout_span(&given->layout) && !shape_layout_overlaps(&given->layout));
@@ -126,7 +126,7 @@ const char *kernel_field_problem(pool *memory, const type *wanted, const operand
   if (wanted->layout.rank != 1) return operand_problem(memory, wanted, given, values);
   if (given->layout.rank == 1 && !layout_problem(memory, wanted, given, &given->layout, values))
     return NULL;
-  if (!is_dense(given)) return "it is not dense, so its elements are not one run";
+  if (!operand_is_dense(given)) return "it is not dense, so its elements are not one run";
   const shape_layout run = {.rank = 1, .extent = {operand_count(given)}, .stride = {1}};
   return layout_problem(memory, wanted, given, &run, values);
 }

@@ -31,5 +31,6 @@ const char *runs_problem(pool *memory, const operand *whole, const operand *othe
 bool operands_have_same_axes(const operand *a, const operand *b); // names and extents, in any order
 
 int64_t operand_count(const operand *given);
+bool operand_is_dense(const operand *given); // its elements fill its span
 
 #endif

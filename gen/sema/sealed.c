@@ -77,7 +77,7 @@ static void need_by_declaration(survey *s, const declaration *d, const map *seal
   } else if (d->view && !is_bare(s, &d->id)) {
     need_type(s, d->view->source);
     need_type(s, d->type);
-  } else if (k) {
+  } else if (k && !is_bare(s, &d->id)) {
     need_type(s, k->from);
     need_type(s, k->to);
   } else if (d->kind == DECLARATION_TYPE) {

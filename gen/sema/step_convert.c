@@ -107,11 +107,108 @@ static bool check_sides_apart(const step_draft *step) {
                        members[dst->member].name, members[src->member].name);
 }
 
+// The extent of a side in this step.
+static int64_t extent_of(const step_argument *side, int axis_index) {
+  const type *t = side->taken_as;
+  for (size_t i = 0; i < t->fields.count; i++)
+    if (t->fields.items[i].axis == axis_index && !t->fields.items[i].is_stride)
+      return side->handle_values[i];
+  return t->layout.extent[axis_index];
+}
+
+// The scales or the biases of scale(c): a weight with a float for each index of the source.
+static bool take_floats(const step_draft *step, const conversion_parameter *parameter,
+                        const ast_expression *value, step_argument *argument) {
+  const declaration *callee = step->call->callee;
+  if (parameter->kind == PARAMETER_BIAS && expression_is_none(value)) {
+    argument->kind = ARGUMENT_NONE;
+    return true;
+  }
+  if (!step_read_weight(step, value, argument)) return false;
+  const type *given = argument->weight->type;
+  bool is_floats = type_has_axes(given) && given->dtype == SHAPE_F32;
+  operand tensor = operand_of_type(given);
+  if (!is_floats || !operand_is_dense(&tensor))
+    return step_refuse_operand(step, argument, "it is not a dense tensor of f32", callee->id.where);
+  const conversion *k = callee->conversion;
+  int64_t wanted = extent_of(&step->call->arguments.items[SRC], k->from_axis[k->scale_axis]);
+  if (given->count == wanted) return true;
+  const char *problem = pool_format(step->c->memory, "it has %lld elements, not %lld",
+                                    (long long)given->count, (long long)wanted);
+  return step_refuse_operand(step, argument, problem, callee->id.where);
+}
+
+// The type in which a conversion takes its fill: the one that the destination's `_set` takes.
+static shape_dtype fill_dtype(const type *to) {
+  return to->has_open_dtype ? SHAPE_F64 : shape_unpacked_dtype(to->dtype);
+}
+
+static bool take_parameter(const step_draft *step, const conversion_parameter *parameter,
+                           const ast_expression *value, step_argument *argument) {
+  const declaration *callee = step->call->callee;
+  *argument = (step_argument){.name = parameter->name, .dtype = SHAPE_F32};
+  if (parameter->kind == PARAMETER_START) argument->dtype = SHAPE_I64;
+  if (parameter->kind == PARAMETER_FILL) argument->dtype = fill_dtype(callee->conversion->to);
+  if (!value)
+    return checker_error(step->c, step->written_call->name->where,
+                         "step '%s' has no '%s' for '%s': give it in the call", step->id->name,
+                         parameter->name, callee->id.name);
+  if (parameter->is_array) return take_floats(step, parameter, value, argument);
+  return step_read_number(step->c, value, argument);
+}
+
+// Where the source lands on a padded axis.
+static int64_t start_of(const step_call *call, int axis_index) {
+  const conversion *k = call->callee->conversion;
+  for (size_t i = 0; i < k->parameters.count; i++) {
+    const conversion_parameter *parameter = &k->parameters.items[i];
+    if (parameter->kind == PARAMETER_START &&
+        strcmp(parameter->name, k->to->axes[axis_index].name) == 0)
+      return call->arguments.items[SIDES + i].integer;
+  }
+  return k->start[axis_index].constant;
+}
+
+// What a conversion with `?` would find out at run time is known here.
+static bool check_extents(const step_draft *step) {
+  const conversion *k = step->call->callee->conversion;
+  const step_argument *dst = &step->call->arguments.items[DST];
+  const step_argument *src = &step->call->arguments.items[SRC];
+  for (int i = 0; i < k->to->layout.rank; i++) {
+    long long room = extent_of(dst, i), length = extent_of(src, k->from_axis[i]);
+    bool is_padded = k->padded_axes >> i & 1U;
+    if (!is_padded && length != room)
+      return checker_error(step->c, dst->where,
+                           "axis '%s' has extent %lld in '%s' but %lld in '%s'",
+                           k->to->axes[i].name, length, step_operand_name(step, src), room,
+                           step_operand_name(step, dst));
+    long long start = is_padded ? start_of(step->call, i) : 0;
+    if (start < 0 || start > room - length)
+      return checker_error(step->c, dst->where,
+                           "on axis '%s', a length of %lld from %lld does not fit the %lld of '%s'",
+                           k->to->axes[i].name, length, start, room, step_operand_name(step, dst));
+  }
+  return true;
+}
+
 bool step_call_conversion(step_draft *step) {
-  const char *names[] = {"src"};
-  const ast_expression *values[COUNT_OF(names)];
-  step->call->arguments.items = POOL_ARRAY(step->c->memory, step_argument, SIDES);
-  step->call->arguments.count = SIDES;
-  return step_sort_arguments(step, names, COUNT_OF(names), values) && take_sides(step, values[0]) &&
-         check_sides_apart(step);
+  pool *memory = step->c->memory;
+  const conversion *k = step->call->callee->conversion;
+  size_t count = SIDES + k->parameters.count;
+  step_argument *arguments = POOL_ARRAY(memory, step_argument, count);
+  step->call->arguments.items = arguments;
+  step->call->arguments.count = count;
+
+  // The call may label any argument but `dst`.
+  const char **labels = POOL_ARRAY(memory, const char *, count);
+  const ast_expression **values = POOL_ARRAY(memory, const ast_expression *, count);
+  labels[SRC] = "src";
+  for (size_t i = SIDES; i < count; i++) labels[i] = k->parameters.items[i - SIDES].name;
+  if (!step_sort_arguments(step, labels + SRC, count - SRC, values + SRC) ||
+      !take_sides(step, values[SRC]))
+    return false;
+  for (size_t i = SIDES; i < count; i++)
+    if (!take_parameter(step, &k->parameters.items[i - SIDES], values[i], &arguments[i]))
+      return false;
+  return check_extents(step) && check_sides_apart(step);
 }

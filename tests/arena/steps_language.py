@@ -22,6 +22,8 @@ kernel pool { input : map; output : map; size : u8; gain : f32;
 kernel affine { input : run; bias : f32[out: ?] align(16); output : run; }
 kernel smooth { input : run; output : run; last : run state(); }
 convert same : v -> v;
+convert fit scale(i) pad(i: ?) : run -> v;
+convert any : run -> run;
 model weights { one : f32[] align(16); pad : f32[]; bias : f32[out: 3]; many[2] : v; initial : v; }
 model others { bias : f32[out: 3]; }
 """.replace("\n", " ")
@@ -191,6 +193,12 @@ class Errors(arenas.Case):
              "from one model"),
             ("x : v; step s relu(output: ^weights.initial) : x -> ;", "is written"),
             ("x : v; step s same() : x -> ^x;", "cannot work in place"),
+            ("x : v; y : f32[i: 9]; step s any() : x -> ^y;", "extent 100 in 'x' but 9"),
+            ("x : v; y : v; step s ^fit(i: 0, fill: 0) : x -> y;", "no 'scale'"),
+            ("x : v; y : v; step s fit(i: 0, fill: 0, scale: ^weights.bias, bias: none()) : x -> y;",
+             "3 elements, not 100"),
+            ("x : v; y : v; step s fit(i: 1, fill: 0, scale: weights.initial, bias: none())"
+             " : x -> ^y;", "does not fit"),
             ("x : v; step s ^same() : x -> ;", "writes one member"),
             ("x : hwc; y : v; step s same() : ^x -> y;", "its axes are"),
         ])

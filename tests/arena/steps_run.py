@@ -260,7 +260,30 @@ class Running(harness.Case):
             self.assertEqual("net_a_member_t(" in header, not sealed)
             self.assertIn("net_turned_get(", header)
             lines.append(header.count("\n"))
-        self.assertLess(lines[1], lines[0])
+        self.assertLess(lines[1], lines[0] * 0.6)
+        self.write("user.shape", 'import "net.shape"; view row = whole.at(h: 0);')
+        self.assertIn("sealed", self.shapec("check", "user.shape", status=1).stderr)
+
+    def test_a_conversion_takes_its_parameters_from_the_call(self):
+        self.generate("net", """
+            tensor small : u8[w: 2, c: 2];  tensor wide : f32[w: 4, c: 2];  tensor out : i8[w: 5, c: 2];
+            convert place pad(w: ?) scale(c) : small -> wide;
+            convert finish scale() pad(w: 0) : wide -> out;
+            model weights { gain : f32[c: 2]; }
+            arena a sealed() { x : small; y : wide; z : out;
+              step s place(w: 1, fill: 2.5, scale: weights.gain, bias: none()) : x -> y;
+              step t finish(fill: -128, scale: 2, bias: -1) : y -> z; }""")
+        printed = self.run_program("""#include "net.shape.h"
+            #include <stdio.h>
+            int main(void) {
+              static net_a arena;
+              static const net_weights weights = {{{1, 10}}};
+              for (uint8_t i = 0; i < 4; i++) net_a_member_x(&arena)->data[i] = i;
+              if (net_a_run(&arena, &weights, NULL)) return 1;
+              for (int i = 0; i < 10; i++) printf("%d ", net_a_member_z(&arena)->data[i]);
+              return 0;
+            }\n""").stdout
+        self.assertEqual(printed, "4 4 -1 19 3 59 4 4 -128 -128 ")
 
     def test_state_keeps_its_value_from_one_run_to_the_next(self):
         self.generate("net", """tensor v : u8[i: 16];
