@@ -58,7 +58,27 @@ static void describe_calls(emitter *e, const type *t) {
   if (has_calls) table_write(e, &rows);
 }
 
+static void describe_open_arena(emitter *e, const type *t) {
+  text_format(e->out, "arena %s\n  open, align %s; stacked in this order\n", t->id.name,
+              table_number(e, t->align));
+  table rows = {.align = "llll"};
+  TABLE_ROW(e, &rows, "member", "first step", "last step", "type");
+  for (size_t place = 0; place < t->members.count; place++) {
+    size_t i = t->arena->stacking[place];
+    const member *m = &t->members.items[i];
+    arena_life life = t->arena->lives[i];
+    TABLE_ROW(e, &rows, pool_format(e->memory, "%s%s", m->name, emit_brackets(e, m)),
+              t->arena->steps.items[life.first].name, t->arena->steps.items[life.last].name,
+              member_type(e, t, i));
+  }
+  table_write(e, &rows);
+}
+
 void describe_arena(emitter *e, const type *t) {
+  if (t->is_open) {
+    describe_open_arena(e, t);
+    return;
+  }
   text_format(e->out, "arena %s\n  bytes %s, align %s\n", t->id.name, table_number(e, t->bytes),
               table_number(e, t->align));
   if (t->bytes > 0) describe_sizes(e, t);

@@ -113,8 +113,9 @@ static bool write_leaf(const leaf *found, void *context) {
 static json_t *json_for_member(const type *t, size_t index) {
   const member *m = &t->members.items[index];
   const arena_life *life = &t->arena->lives[index];
-  json_t *item = json_pack("{ss sI sI si si}", "name", m->name, "offset", (json_int_t)m->offset,
-                           "bytes", (json_int_t)m->bytes, "first", life->first, "last", life->last);
+  json_t *item = json_pack(
+      "{ss so so si si}", "name", m->name, "offset", number_if(!t->is_open, m->offset), "bytes",
+      number_if(!type_is_handle(m->type), m->bytes), "first", life->first, "last", life->last);
   set_layout(item, m->type);
   set(item, "state", json_boolean(m->is_state));
   set(item, "over", string_or_null(m->is_over ? t->members.items[m->under].name : NULL));
@@ -130,9 +131,10 @@ static json_t *json_for_arena(const type *t) {
     append(calls, string_or_null(call ? call->callee->id.name : NULL));
   }
   for (size_t i = 0; i < t->members.count; i++) append(members, json_for_member(t, i));
-  return json_pack("{ss sI sI sI so so so}", "name", t->id.name, "bytes", (json_int_t)t->bytes,
-                   "align", (json_int_t)t->align, "lower_bound", (json_int_t)t->arena->lower_bound,
-                   "steps", steps, "calls", calls, "members", members);
+  return json_pack("{ss so sI so so so so}", "name", t->id.name, "bytes",
+                   number_if(!t->is_open, t->bytes), "align", (json_int_t)t->align, "lower_bound",
+                   number_if(!t->is_open, t->arena->lower_bound), "steps", steps, "calls", calls,
+                   "members", members);
 }
 
 static json_t *json_for_field(const kernel *k, const kernel_field *f) {

@@ -13,12 +13,14 @@ add_library(shapec_header STATIC
   kernel.c
   model.c
   open_blob.c
+  open_arena.c
   open_model.c
   packed.c
   reflow.c
   run.c
   tensor.c
   type.c
+  user_names.c
   view.c
 )
 target_include_directories(shapec_header PRIVATE ${generated_dir})
@@ -41,6 +43,7 @@ if(run_generators)
     kernel
     model
     open_blob
+    open_arena
     open_model
     packed
     run

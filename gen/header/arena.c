@@ -1,6 +1,6 @@
 // An arena's part of the header.
 
-#include "emit/emitter.h"
+#include "header/arena.h"
 
 #include <shape/detail/algebra.h>
 
@@ -14,15 +14,18 @@ static int64_t touchable_bytes(const member *m) {
 
 void emit_arena_includes(emitter *e) {
   write_includes(e);
+  emit_open_arena_includes(e, e->file);
 }
 
-static const char *member_summary(emitter *e, const type *t, size_t index) {
+const char *arena_member_summary(emitter *e, const type *t, size_t index) {
   const member *m = &t->members.items[index];
   arena_life life = t->arena->lives[index];
   const identity *steps = t->arena->steps.items;
   text summary = {0};
   text_format(&summary, "%s.%s: ", t->id.name, m->name);
-  if (m->is_array) text_format(&summary, "the first of %lld, ", (long long)m->count);
+  if (m->is_array)
+    text_format(&summary, "%s of %lld, ", type_is_handle(m->type) ? "one" : "the first",
+                (long long)m->count);
   if (m->is_over) text_format(&summary, "over %s, ", t->members.items[m->under].name);
   if (m->is_state)
     text_add(&summary, "state, alive in every step.");
@@ -33,18 +36,26 @@ static const char *member_summary(emitter *e, const type *t, size_t index) {
   return text_finish(&summary, e->memory);
 }
 
+void emit_step_numbers(emitter *e, const type *t) {
+  write_steps(e, t->arena);
+}
+
 void emit_arena(emitter *e, const type *t) {
+  if (t->is_open) {
+    emit_open_arena(e, t);
+    return;
+  }
   emit_inline_types(e, t);
   PUT("\n");
   emit_comment(e, NO_INDENT,
                pool_format(e->memory, "%s: arena, %s.", t->id.name, emit_bytes(e, t->bytes)),
                t->id.doc);
   write_struct(e, t);
-  write_steps(e, t->arena);
+  emit_step_numbers(e, t);
   write_offsets(e, t);
   for (size_t i = 0; i < t->members.count; i++)
     if (!arena_hides_member(t, i))
-      write_member(e, t, &t->members.items[i], member_summary(e, t, i));
+      write_member(e, t, &t->members.items[i], arena_member_summary(e, t, i));
   write_enter_and_leave(e, t);
   emit_run_and_reset(e, t);
 }

@@ -2,6 +2,7 @@
 #include "emit/emitter.h"
 
 #include "header/reflow.h"
+#include "header/user_names.h"
 
 #include <string.h>
 
@@ -82,6 +83,9 @@ bool emit_header(text *out, const program *file, const char **problem) {
   write_opening(e, file, emit_comment_text(e, slash ? slash + 1 : file->path));
   if (declares(file, DECLARATION_TYPE, true)) emit_arena_includes(e);
   if (declares(file, DECLARATION_CONVERT, false)) emit_convert_includes(e);
+  pool names_memory = {0};
+  const word_list hidden_macros = user_names_in_code(&names_memory, file);
+  write_hidden_macros(e, &hidden_macros);
   if (file->sizes && file->sizes->file == file) write_sizes(e, file->sizes);
 
   const declaration *const *declarations = file->declarations.items;
@@ -90,7 +94,8 @@ bool emit_header(text *out, const program *file, const char **problem) {
     emit_settle(e);
     pool_free(&scratch);
   }
-  write_closing(e);
+  write_closing(e, &hidden_macros);
+  pool_free(&names_memory);
   pool_free(&scratch);
   return emit_finish(e, problem);
 }

@@ -11,6 +11,7 @@ add_library(shapec_plan STATIC
   convert_nest.c
   convert_share.c
   convert_sides.c
+  estimate.c
   program.c
 )
 target_link_libraries(shapec_plan PUBLIC shapec_sema)

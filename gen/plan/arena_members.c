@@ -3,6 +3,7 @@
 #include "plan/arena_members.h"
 
 #include "plan/arena_in_place.h"
+#include "plan/estimate.h"
 #include "sema/fingerprint.h"
 #include "support/text.h"
 
@@ -20,6 +21,7 @@ typedef struct placement {
   pool *memory;
   diagnostics *report;
   type *t;
+  const open_sizes *sizes;
   arena_buffer *buffers; // by member
 } placement;
 
@@ -67,13 +69,20 @@ static bool check_size(const placement *p) {
 }
 
 // A member that lies over another takes no room of its own.
+static int64_t room_of(const placement *p, const member *m) {
+  if (m->is_over) return 0;
+  if (!p->t->is_open) return m->room;
+  return shape_checked_round_up(estimate_member_bytes(p->memory, p->sizes, m),
+                                p->t->arena->member_align);
+}
+
 static in_place_problem list_buffers(const placement *p) {
   const arena *details = p->t->arena;
   int step_count = (int)details->steps.count;
   for (size_t i = 0; i < p->t->members.count; i++) {
     const member *m = &p->t->members.items[i];
     const arena_life *life = &details->lives[i];
-    int64_t bytes = m->is_over ? 0 : m->room;
+    int64_t bytes = room_of(p, m);
     p->buffers[i] = (arena_buffer){.bytes = bytes,
                                    .align = bytes ? m->align : 1,
                                    .first = life->is_input ? -1 : life->first,
@@ -96,9 +105,32 @@ static void record_offsets(const placement *p) {
   }
 }
 
-bool plan_arena(pool *memory, type *t, int64_t *work_spent, diagnostics *report) {
+static int compare_offsets(const void *left, const void *right) {
+  const arena_buffer *a = *(const arena_buffer *const *)left;
+  const arena_buffer *b = *(const arena_buffer *const *)right;
+  if (a->offset != b->offset) return a->offset < b->offset ? -1 : 1;
+  return (a > b) - (a < b);
+}
+
+// Stacked from the lowest to the highest, the members are no higher than in the plan for the
+// estimates. Those that lie over others come last, in the order declared.
+static void record_stacking(const placement *p) {
+  size_t count = p->t->members.count;
+  const arena_buffer **by_offset = POOL_ARRAY(p->memory, const arena_buffer *, count);
+  for (size_t i = 0; i < count; i++) {
+    if (p->t->members.items[i].is_over) p->buffers[i].offset = INT64_MAX;
+    by_offset[i] = &p->buffers[i];
+  }
+  qsort((void *)by_offset, count, sizeof(const arena_buffer *), compare_offsets);
+  size_t *stacking = POOL_ARRAY(p->memory, size_t, count);
+  for (size_t i = 0; i < count; i++) stacking[i] = (size_t)(by_offset[i] - p->buffers);
+  p->t->arena->stacking = stacking;
+}
+
+bool plan_arena(pool *memory, type *t, const open_sizes *sizes, int64_t *work_spent,
+                diagnostics *report) {
   size_t count = t->members.count;
-  const placement p = {memory, report, t, POOL_ARRAY(memory, arena_buffer, count)};
+  const placement p = {memory, report, t, sizes, POOL_ARRAY(memory, arena_buffer, count)};
   const in_place_problem problem = list_buffers(&p);
   int64_t least = MEMBER_WORK * (int64_t)count, left = FILE_WORK - *work_spent;
   arena_plan plan = arena_plan_in_place(&problem, left > least ? left : least);
@@ -107,6 +139,10 @@ bool plan_arena(pool *memory, type *t, int64_t *work_spent, diagnostics *report)
     diagnostics_error(report, t->id.where, "the plan for '%s' is unsound: this is a bug in shapec",
                       t->id.name);
     return false;
+  }
+  if (t->is_open) {
+    record_stacking(&p);
+    return true;
   }
   record_offsets(&p);
   t->bytes = plan.bytes;

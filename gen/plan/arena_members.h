@@ -4,8 +4,10 @@
 
 #include "sema/program.h"
 
-// Gives each member its offset and the arena its size. `*work_spent` counts the search that the
+// Gives each member its offset and the arena its size, or an open arena its order of stacking.
+// `sizes` are those that its file sees. `*work_spent` counts the search that the
 // file's arenas have used. False after an error.
-bool plan_arena(pool *memory, type *t, int64_t *work_spent, diagnostics *report);
+bool plan_arena(pool *memory, type *t, const open_sizes *sizes, int64_t *work_spent,
+                diagnostics *report);
 
 #endif

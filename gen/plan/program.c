@@ -22,7 +22,7 @@ bool program_plan(pool *memory, program *file, diagnostics *report) {
   int64_t work_spent = 0;
   bool ok = true;
   for (size_t i = 0; i < file->arenas.count; i++)
-    ok &= plan_arena(memory, file->arenas.items[i], &work_spent, report);
+    ok &= plan_arena(memory, file->arenas.items[i], file->sizes, &work_spent, report);
   for (size_t i = 0; i < file->conversions.count; i++)
     plan_conversion(memory, file->conversions.items[i]);
   if (ok) file->guard = make_guard(memory, file);

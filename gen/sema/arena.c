@@ -14,6 +14,7 @@
 
 #include <shape/detail/algebra.h>
 #include <shape/detail/generated.h>
+#include <string.h>
 
 static bool read_over(checker *c, const type *owner, member *m, const ast_call *call) {
   static const char usage[] = "over(image)";
@@ -21,7 +22,8 @@ static bool read_over(checker *c, const type *owner, member *m, const ast_call *
   const token *name = argument_name(c, call->arguments.items, usage);
   const member *under = name ? scope_member_above(c, name) : NULL;
   if (!under) return false;
-  if (m->bytes > under->bytes) {
+  bool is_known = !type_is_handle(m->type) && !type_is_handle(under->type);
+  if (is_known && m->bytes > under->bytes) {
     checker_error(c, call->where, "'%s' has %lld bytes, so it does not fit over the %lld of '%s'",
                   m->name, (long long)m->bytes, (long long)under->bytes, under->name);
     diagnostics_note(c->report, under->where, "'%s' is declared here", under->name);
@@ -57,6 +59,7 @@ static bool read_state(checker *c, type *owner, member *m, const ast_call *call)
   const ast_expression *value = call_only_argument(c, call, "state() or state(weights.initial)");
   m->initial = value ? arena_find_weight(c, owner, value) : NULL;
   if (!m->initial) return false;
+  if (type_is_handle(m->type)) return true; // check_open refuses it
   const char *problem = initial_value_problem(c, m, m->initial->type);
   return !problem || checker_error(c, value->where, "'%s' cannot be the initial value of '%s': %s",
                                    m->initial->path, m->name, problem);
@@ -70,6 +73,7 @@ static bool check_member(checker *c, type *owner, member *m, const ast_member *w
       !member_check_storage(c, owner, m, written, found))
     return false;
   m->family = owner->members.count - 1;
+  owner->is_open |= type_is_handle(m->type);
   m->keep = found[KEEP] != NULL;
   return call_has_no_arguments(c, found[KEEP]) &&
          (!found[STATE] || read_state(c, owner, m, found[STATE])) &&
@@ -80,11 +84,13 @@ static bool check_member(checker *c, type *owner, member *m, const ast_member *w
 // that all of it needs. On entry `t->align` is the declared alignment.
 static bool measure_members(checker *c, type *t) {
   int64_t declared = t->align, *total = &t->arena->total;
+  t->arena->member_align = declared;
   for (member *m = t->members.items; m < t->members.items + t->members.count; m++) {
     member *first = &t->members.items[m->family];
     int64_t grain = m->kernel_align > declared ? m->kernel_align : declared;
     if (m->align < grain) m->align = grain;
     m->room = shape_checked_round_up(m->bytes, grain);
+    if (type_is_handle(m->type) && m->room == 0) m->room = grain; // it need not stay empty
     if (m->room > first->room) first->room = m->room;
     if (m->room && m->align > first->align) first->align = m->align;
   }
@@ -140,6 +146,30 @@ static bool read_attributes(checker *c, type *t, ast_calls calls) {
   return value && expression_at_least(c, value, 0, "a limit", &t->arena->limit);
 }
 
+// The arguments of a step are literals, which an open arena does not have.
+static bool check_open(checker *c, const type *t, const ast_body *body) {
+  const arena *details = t->arena;
+  if (!t->is_open) return true;
+  if (t->members.count > LIMIT_OPEN_ARENA_MEMBERS)
+    return checker_error(c, t->id.where, "an open arena has at most %d members",
+                         LIMIT_OPEN_ARENA_MEMBERS);
+  if (details->limit_where.file)
+    return checker_error(c, details->limit_where,
+                         "arena '%s' is open, so it has no size to hold against a limit",
+                         t->id.name);
+  if (details->weights)
+    return checker_error(c, details->weights_where,
+                         "arena '%s' is open, so its state can start only as zeros", t->id.name);
+  for (size_t i = 0; i < body->steps.count; i++)
+    for (size_t j = 0; j < body->steps.items[i].calls.count; j++)
+      if (strcmp(body->steps.items[i].calls.items[j]->name->text, "scratch") != 0)
+        return checker_error(c, body->steps.items[i].calls.items[j]->name->where,
+                             "arena '%s' is open, so its steps take only 'scratch' and cannot call "
+                             "kernels or conversions",
+                             t->id.name);
+  return true;
+}
+
 static bool check_seal(checker *c, const type *t) {
   const arena *details = t->arena;
   for (size_t i = 0; details->is_sealed && i < details->steps.count; i++)
@@ -171,8 +201,9 @@ const type *check_arena(checker *c, identity id, const ast_declaration *written)
   *t = (type){TYPE_ARENA, id, .align = 1, .arena = POOL_NEW(c->memory, arena)};
   t->arena->limit = INT64_MAX;
   bool ok = read_attributes(c, t, written->calls);
-  if (!members_add(c, t, written->body, check_member) || !check_steps(c, t, written->body) || !ok ||
-      !check_seal(c, t) || !claim_names(c, t) || !measure_members(c, t))
+  if (!members_add(c, t, written->body, check_member) || !check_open(c, t, written->body) ||
+      !check_steps(c, t, written->body) || !ok || !check_seal(c, t) || !claim_names(c, t) ||
+      !measure_members(c, t))
     return NULL;
   tie_weights_to_steps(t);
   LIST_PUSH(c->memory, c->current->result->arenas, t);

@@ -93,7 +93,7 @@ static unsigned owners_of_blob(const type *t) {
 static unsigned owners_of(const type *t) {
   switch (t->kind) {
   case TYPE_MODEL: return type_is_handle(t) ? OWNER_OPEN_MODEL : OWNER_MODEL;
-  case TYPE_ARENA: return OWNER_ARENA;
+  case TYPE_ARENA: return type_is_handle(t) ? OWNER_ARENA | OWNER_OPEN_ARENA : OWNER_ARENA;
   case TYPE_BLOB: return owners_of_blob(t);
   default: return type_is_handle(t) ? OWNER_HANDLE : OWNER_FIXED;
   }

@@ -22,13 +22,14 @@ enum {
   OWNER_MEMBER = 1 << 10,     // of an arena, with the stem ARENA_member_NAME,
   OWNER_OFFSET = 1 << 11,     // and again with the stem ARENA_offset_NAME
   OWNER_STEP = 1 << 12,       // with the stem ARENA_step_NAME
+  OWNER_OPEN_ARENA = 1 << 13, // an arena that is a handle, which is an OWNER_ARENA too
   OWNER_SIZES = 1 << 20,      // the struct of the open constants
   OWNER_OPEN_MODEL = 1 << 21, // a model that is a handle, which is no OWNER_MODEL
   OWNER_OPEN_BLOB = 1 << 22,  // a blob that is a handle, which is an OWNER_BLOB too
 
   OWNER_TENSOR = OWNER_FIXED | OWNER_HANDLE,
   OWNER_STORED = OWNER_FIXED | OWNER_MODEL | OWNER_BLOB | OWNER_ARENA,
-  OWNER_SIZED = OWNER_HANDLE | OWNER_OPEN_MODEL | OWNER_OPEN_BLOB,
+  OWNER_SIZED = OWNER_HANDLE | OWNER_OPEN_MODEL | OWNER_OPEN_BLOB | OWNER_OPEN_ARENA,
   OWNER_TYPE = OWNER_STORED | OWNER_SIZED
 };
 

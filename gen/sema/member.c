@@ -19,7 +19,8 @@ static const char *storage_problem(const type *t, const type *owner) {
   if (t->kind == TYPE_VIEW) return "it is a view, which has no storage";
   if (t->kind == TYPE_ARENA) return "it is an arena";
   if (has_unknown_size(t)) return "it has a '?', so its size is not fixed";
-  if (owner->kind == TYPE_ARENA && type_is_handle(t)) return "it is open, so its size is not fixed";
+  if (owner->kind == TYPE_ARENA && !type_can_be_placed(t))
+    return "only weight files can give it a count or an element type";
   return NULL;
 }
 

@@ -141,6 +141,7 @@ typedef struct arena_permit {
 typedef struct arena {
   LIST(identity) steps; // `macro` is the step's number
   arena_life *lives;    // by member
+  int64_t member_align; // as declared: each member takes a multiple of it
   int64_t total;        // what the members would take side by side
   int64_t limit;        // INT64_MAX if there is none
   location limit_where;
@@ -157,6 +158,10 @@ typedef struct arena {
   int64_t lower_bound; // what the members take in the fullest step
   int fullest_step;
   bool smallest; // it is proven that no plan has fewer bytes
+
+  // An open arena has no offsets or size. The planner sets only the order in which its members are
+  // stacked at run time, in which each comes after the one that it lies over.
+  const size_t *stacking;
 } arena;
 
 // The formulas of a view are over the fields of its source, the arguments of its `_of` and the open

@@ -16,6 +16,7 @@ enum {
   LIMIT_OPEN_CONSTANTS = 1000,
   LIMIT_FORMULA_PRODUCTS = 64, // in a size that is multiplied out
   LIMIT_FORMULA_TERMS = 1000,
+  LIMIT_OPEN_ARENA_MEMBERS = 2000, // its `_init` compares every pair
   LIMIT_KERNEL_FIELDS = 128,
   LIMIT_VIEW_STEPS = 64,
   LIMIT_KEYS = 256, // the keys under which one tensor is looked for

@@ -5,14 +5,17 @@ TEMPLATE(write_opening(emitter *e, const program *file, const char *file_name), 
 #ifndef ${file->guard}
 #define ${file->guard}
 
-@if file->has_packed_types
-#include <shape/detail/packed/element.h>
-@end
 #include <shape/shape.h>
 
 #if SHAPE_RUNTIME_VERSION < ${SHAPE_RUNTIME_VERSION}
 #error "this header needs a newer shapec runtime"
+#elif SHAPE_RUNTIME_VERSION > ${SHAPE_RUNTIME_VERSION}
+#error "an older shapec made this header: generate it again"
 #endif
+@if file->has_packed_types
+
+#include <shape/detail/packed/element.h>
+@end
 @for size_t i = 0; i < file->imports.count; i++
 
 #include "${file->imports.items[i].path}.h"
@@ -72,7 +75,24 @@ TEMPLATE(write_constant(emitter *e, const declaration *d), <<<
 @end
 >>>)
 
-TEMPLATE(write_closing(emitter *e), <<<
+TEMPLATE(write_hidden_macros(emitter *e, const word_list *names), <<<
+@if names->count
+
+/* Fields and parameters below have these names, so a macro of yours that does is set aside. */
+@end
+@for size_t i = 0; i < names->count; i++
+#pragma push_macro("${names->items[i]}")
+#undef ${names->items[i]}
+@end
+>>>)
+
+TEMPLATE(write_closing(emitter *e, const word_list *hidden_macros), <<<
+@if hidden_macros->count
+
+@end
+@for size_t i = 0; i < hidden_macros->count; i++
+#pragma pop_macro("${hidden_macros->items[i]}")
+@end
 
 #endif
 >>>)

@@ -8,6 +8,7 @@ target_link_libraries(generated_report PRIVATE shapec::runtime)
 
 shapec_script_test(generated_random test_random.py)
 shapec_script_test(generated_compile test_compile.py)
+shapec_script_test(generated_guards test_guards.py)
 shapec_script_test(generated_golden test_golden.py)
 
 shapec_generate(onednn_shapes onednn.shape)

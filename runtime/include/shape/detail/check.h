@@ -27,7 +27,7 @@
 #include <stdlib.h>
 
 #if SHAPE_GNU
-__attribute__((cold, noinline, noreturn, unused)) static void
+__attribute__((__cold__, __noinline__, __noreturn__, __unused__)) static void
 #else
 static inline void
 #endif

@@ -6,8 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// Raised when generated code comes to need something that older runtimes lack.
-#define SHAPE_RUNTIME_VERSION 1
+// Raised whenever what generated code uses under shape/detail/ grows or changes. A header accepts
+// only the version that it was generated for.
+#define SHAPE_RUNTIME_VERSION 2
 
 #if (defined(__GNUC__) || defined(__clang__)) && !defined(__TINYC__)
 #define SHAPE_GNU 1
