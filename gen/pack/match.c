@@ -6,6 +6,7 @@
 #include "support/text.h"
 
 #include <shape/detail/algebra.h>
+#include <shape/detail/packed/layout.h>
 #include <shape/detail/traits.h>
 #include <stdlib.h>
 
@@ -118,6 +119,22 @@ static const char *cannot_cast(matcher *m, const offer *o) {
                      name_offer(m, o), form->raw, list_extents(m, form->extent, form->rank));
 }
 
+// NULL, or why ggml's blocks in a member cannot be made from a weight of type `from`.
+static const char *cannot_quantise(matcher *m, const offer *o, const type *t, shape_dtype from) {
+  const char *name = shape_dtype_name(t->dtype);
+  if (!shape_dtype_is_quantised(t->dtype) || t->count == 0) return NULL;
+  if (from != t->dtype) {
+    if (shape_dtype_is_writable(t->dtype)) return NULL;
+    return pool_format(m->memory, "%s is %s, and shapec quantises only to q4_0 and q8_0, not to %s",
+                       name_offer(m, o), shape_dtype_name(from), name);
+  }
+  shape_layout stored;
+  shape_layout_arrange(&stored, t->layout.extent, t->layout.rank, NULL, NULL);
+  if (shape_row_axis(&stored) == shape_row_axis(&t->layout)) return NULL;
+  return pool_format(m->memory, "the %s blocks of %s run along its last axis, not along '%s'", name,
+                     name_offer(m, o), t->axes[shape_row_axis(&t->layout)].name);
+}
+
 // Gives the weight as the tensor takes it.
 static problem check_offer(matcher *m, const leaf *wanted, const offer *o, const weight **item) {
   const type *t = wanted->tensor;
@@ -128,15 +145,15 @@ static problem check_offer(matcher *m, const leaf *wanted, const offer *o, const
   const char *raw = wanted->declared->raw, *cause = raw ? wrong_format(m, raw, o) : NULL;
   if (cause) return (problem){.cause = cause};
   *item = weight_for_dtype(o->file, o->item, t->dtype);
-  if (!*item || shape_dtype_is_packed((*item)->form.dtype))
-    return (problem){.cause = cannot_cast(m, o)};
+  if (!*item) return (problem){.cause = cannot_cast(m, o)};
 
   const tensor_form *form = &(*item)->form;
   file_shape expected = match_file_shape(wanted);
   if (!shape_stored_agree(form->extent, form->rank, expected.extent, expected.rank,
                           o->file->is_ggml))
     return wrong_shape(m, wanted, o, form);
-  return (problem){.cause = shape_layout_overlaps(&t->layout) ? "its elements overlap" : NULL};
+  if (shape_layout_overlaps(&t->layout)) return (problem){.cause = "its elements overlap"};
+  return (problem){.cause = cannot_quantise(m, o, t, form->dtype)};
 }
 
 // Each error has a report of its own, since these are wanted past the usual limit.

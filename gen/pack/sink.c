@@ -4,6 +4,9 @@
 #include "support/printer.h"
 
 #include <errno.h>
+#include <shape/detail/algebra.h>
+#include <shape/detail/packed/groups.h>
+#include <shape/detail/traits.h>
 #include <string.h>
 
 enum { PIECE_BYTES = 256 << 10, LEAST_SHOWN_BYTES = 16 << 20 };
@@ -67,6 +70,41 @@ void sink_put(sink *out, const void *bytes, size_t size, int element_bytes) {
     size -= taken;
     out->position += (int64_t)taken;
     if (out->activity && !sink_has_failed(out)) update_progress(out);
+  }
+}
+
+// The bytes of a quantised block that have a byte order: `d`, and the `m` that may follow it.
+typedef struct {
+  size_t offset, size;
+} block_scales;
+
+static block_scales scales_of(shape_dtype dtype) {
+#define CASE_SCALES(dtype, name, kind, bytes, block, stored, value)                                \
+  case dtype: {                                                                                    \
+    static const stored any;                                                                       \
+    bool has_m = shape_group_of_##name(&any, 0).minimum_use != SHAPE_NO_MINIMUM;                   \
+    return (block_scales){offsetof(stored, d), (has_m ? 2 : 1) * sizeof any.d};                    \
+  }
+  switch (dtype) {
+    SHAPE_QUANTISED_DTYPES(CASE_SCALES)
+  default: return (block_scales){0, 0};
+  }
+}
+
+void sink_put_elements(sink *out, const void *elements, int64_t count, shape_dtype dtype) {
+  size_t size = (size_t)shape_span_bytes(count, dtype, 1);
+  bool needs_other_order = out->row || out->little_only;
+  if (!shape_dtype_is_quantised(dtype) || !needs_other_order) {
+    sink_put(out, elements, size, shape_dtype_align(dtype));
+    return;
+  }
+  const block_scales scales = scales_of(dtype);
+  size_t block_bytes = (size_t)shape_dtype_bytes(dtype), after = scales.offset + scales.size;
+  for (size_t done = 0; done < size; done += block_bytes) {
+    const char *block = (const char *)elements + done;
+    sink_put(out, block, scales.offset, 1);
+    sink_put(out, block + scales.offset, scales.size, 2);
+    sink_put(out, block + after, block_bytes - after, 1);
   }
 }
 

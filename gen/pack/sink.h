@@ -5,6 +5,7 @@
 #include "header/packed.h"
 
 #include <shape/detail/image.h>
+#include <shape/dtype.h>
 
 typedef struct sink {
   // Each may be NULL.
@@ -24,6 +25,9 @@ typedef struct sink {
 // `bytes` has whole elements of `element_bytes`, in this machine's byte order and on their
 // alignment within the model.
 void sink_put(sink *out, const void *bytes, size_t size, int element_bytes);
+
+// Puts `count` elements of any type, in whole blocks.
+void sink_put_elements(sink *out, const void *elements, int64_t count, shape_dtype dtype);
 
 // Puts zeros until `position` bytes are taken.
 void sink_pad(sink *out, int64_t position);

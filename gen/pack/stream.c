@@ -4,13 +4,15 @@
 //
 // Such a tensor goes in two passes. The first cuts it into bands of rows, each of which fits a
 // window, and writes them to a temporary file with their axes in the order of the result. The
-// second fills the windows from those bands, in which the columns are long runs.
+// second fills the windows from those bands, in which the columns are long runs. Bands are never
+// packed: the second pass makes the blocks.
 #include "pack/stream.h"
 
 #include "file/file.h"
 #include "pack/window.h"
 
 #include <shape/detail/algebra.h>
+#include <shape/detail/packed/layout.h>
 
 // Two passes cost about as much as reading the source this many times, and runs shorter than that
 // many bytes waste the cache lines that are read.
@@ -56,7 +58,7 @@ static bool needs_two_passes(const shape_tensor *source, const shape_layout *lay
   shape_count(layout->extent, layout->rank, &count);
   if (count / MOST_REREADS <= room) return false;
   fit_box(window, layout, room);
-  return run_length(window, &source->layout) < SHORT_RUN_BYTES / shape_dtype_bytes(source->dtype);
+  return shape_span_bytes(run_length(window, &source->layout), source->dtype, 1) < SHORT_RUN_BYTES;
 }
 
 // The bands cross the innermost axis of the source that a window cannot hold whole. The axes
@@ -71,8 +73,9 @@ static banded_tensor plan_bands(const shape_layout *from, shape_dtype dtype, con
   int outer = from->rank - 1;
   while (outer > 0 && extents[source_order[outer]] == from->extent[source_order[outer]]) outer--;
 
-  banded_tensor bands = {.tensor.dtype = dtype, .axis = source_order[outer]};
+  banded_tensor bands = {.tensor.dtype = shape_unpacked_dtype(dtype), .axis = source_order[outer]};
   int64_t group = shape_layout_group(from, bands.axis) * shape_layout_group(to, bands.axis);
+  if (bands.axis == shape_row_axis(to)) group *= shape_dtype_block(dtype);
   bands.band_length = extents[bands.axis] - extents[bands.axis] % group;
   if (bands.band_length == 0) bands.band_length = group;
 
@@ -99,9 +102,8 @@ static void write_bands(sink *out, const shape_tensor *source, const banded_tens
   for (int64_t first = 0; first < extent; first += bands->band_length) {
     int64_t offset = shape_layout_axis_offset(&source->layout, axis, first);
     int64_t length = extent - first < bands->band_length ? extent - first : bands->band_length;
-    banded_tensor band = {.tensor = *source};
+    banded_tensor band = {.tensor = *source, .origin = offset};
     shape_layout layout = bands->tensor.layout;
-    band.tensor.data = (char *)source->data + offset * shape_dtype_bytes(source->dtype);
     band.tensor.layout.extent[axis] = layout.extent[axis] = length;
     window_stream(out, &band, dtype, &layout, window_bytes);
   }
@@ -120,7 +122,7 @@ static bool stream_in_two_passes(sink *out, const shape_tensor *source, shape_dt
                                  const shape_layout *layout, int64_t window_bytes) {
   sink temporary = {.stream = shape_stream_temporary()};
   if (!temporary.stream) return false;
-  int64_t room = window_bytes / shape_dtype_bytes(dtype);
+  int64_t room = window_bytes / shape_dtype_bytes(shape_unpacked_dtype(dtype));
   banded_tensor bands = plan_bands(&source->layout, dtype, layout, room);
   write_bands(&temporary, source, &bands, window_bytes);
   shape_file mapping = {0};
@@ -131,26 +133,27 @@ static bool stream_in_two_passes(sink *out, const shape_tensor *source, shape_dt
   return true;
 }
 
-// A file's bool may be any byte, and C's may not.
+// A file's bool may be any byte, and C's may not. The spare half of a last byte becomes zero.
 bool stream_is_verbatim(const shape_tensor *source, shape_dtype dtype, const shape_layout *layout) {
   int64_t count = 0;
   shape_count(layout->extent, layout->rank, &count);
-  return dtype == source->dtype && dtype != SHAPE_BOOL &&
+  return dtype == source->dtype && dtype != SHAPE_BOOL && shape_is_whole_blocks(count, dtype) &&
          shape_layout_equal(layout, &source->layout) && count == shape_layout_padded_span(layout);
 }
 
 void stream_tensor(sink *out, const shape_tensor *source, shape_dtype dtype,
                    const shape_layout *layout, int64_t window_bytes) {
-  int size = shape_dtype_bytes(dtype);
   int64_t span = shape_layout_span(layout);
   if (span == 0) return;
   if (stream_is_verbatim(source, dtype, layout)) {
-    sink_put(out, source->data, (size_t)(span * size), size);
+    sink_put_elements(out, source->data, span, dtype);
     return;
   }
   banded_tensor whole = {.tensor = *source};
   if (dtype == SHAPE_BOOL && source->dtype == SHAPE_BOOL) whole.tensor.dtype = SHAPE_U8;
-  if (needs_two_passes(source, layout, window_bytes / size) &&
+  bool keeps_blocks = dtype == source->dtype && shape_dtype_is_quantised(dtype);
+  int64_t room = window_bytes / shape_dtype_bytes(dtype) * shape_dtype_block(dtype);
+  if (!keeps_blocks && needs_two_passes(source, layout, room) &&
       stream_in_two_passes(out, &whole.tensor, dtype, layout, window_bytes))
     return;
   window_stream(out, &whole, dtype, layout, window_bytes);

@@ -14,6 +14,7 @@ bool stream_is_verbatim(const shape_tensor *source, shape_dtype dtype, const sha
 
 // Puts the bytes of `layout` up to its last element or block, with zeros between elements. It has
 // the source's extents, its elements do not overlap, and at most one of the two has blocks.
+// If `dtype` is one of ggml's, shape_copy can make it from the source.
 void stream_tensor(sink *out, const shape_tensor *source, shape_dtype dtype,
                    const shape_layout *layout, int64_t window_bytes);
 

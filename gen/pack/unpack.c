@@ -12,6 +12,7 @@
 #include <errno.h>
 #include <jansson.h>
 #include <shape/detail/algebra.h>
+#include <shape/detail/traits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -161,7 +162,19 @@ static bool write_file(const unpacker *u, const char *header, const char *path) 
   return output_commit(&out);
 }
 
+// Stops at the first tensor of a packed type.
+static bool check_not_packed(const leaf *found, void *context) {
+  unpacker *u = context;
+  if (!shape_dtype_is_packed(found->tensor->dtype)) return true;
+  diagnostics_error(&u->report, found->declared->where,
+                    "cannot unpack '%s': it is %s, and safetensors has no packed element types",
+                    found->path, shape_dtype_name(found->tensor->dtype));
+  return false;
+}
+
 static bool unpack_model(unpacker *u, const type *model, const char *path) {
+  leaves_walk(model, check_not_packed, u);
+  if (u->report.errors) return false;
   leaves_walk(model, add_entry, u);
   leaves_walk(model, check_leaf, u);
   if (u->report.errors) return false;

@@ -1,11 +1,14 @@
 // To fill a window, the tensor is cut across the largest stride of the result: slices that lie
 // wholly inside the window go to shape_copy together, and one that crosses an edge is cut again
 // across the next stride. Blocks are never cut, so the buffer has room for one group of them to
-// stick out at either end.
+// stick out at either end. A window of a packed type is whole blocks of that type.
 #include "pack/window.h"
+
+#include "copy/copy.h"
 
 #include <assert.h>
 #include <shape/detail/algebra.h>
+#include <shape/detail/traits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,27 +49,47 @@ static box cut(box part, int across, int64_t first, int64_t count) {
   return part;
 }
 
-// `part` lies within one band.
-static shape_tensor source_of(const banded_tensor *source, const box *part) {
-  shape_tensor view = source->tensor;
-  int64_t offset = 0;
-  for (int i = 0; i < view.layout.rank; i++) {
+// The offset of a box's first element in the source. The box lies within one band.
+static int64_t source_offset(const banded_tensor *source, const box *part) {
+  int64_t offset = source->origin;
+  for (int i = 0; i < part->layout.rank; i++) {
     int64_t index = part->first[i];
     if (source->band_length && i == source->axis) {
       offset += index / source->band_length * source->band_span;
       index %= source->band_length;
     }
-    offset += shape_layout_axis_offset(&view.layout, i, index);
-    view.layout.extent[i] = part->layout.extent[i];
+    offset += shape_layout_axis_offset(&source->tensor.layout, i, index);
   }
-  view.data = (char *)view.data + offset * shape_dtype_bytes(view.dtype);
-  return view;
+  return offset;
+}
+
+// A box may begin inside a packed block, which no shape_tensor can.
+static shape_status copy_packed(const shape_tensor *dst, int64_t dst_offset,
+                                const shape_tensor *src, int64_t src_offset) {
+  const shape_mapping mapping = {.dst = &dst->layout, .src = &src->layout, .scale_axis = -1};
+  const shape_transfer transfer = {.dst = dst->data,
+                                   .src = src->data,
+                                   .to = dst->dtype,
+                                   .from = src->dtype,
+                                   .width = shape_copy_width(),
+                                   .parts = 1};
+  return shape_copy_packed(&mapping, &transfer, (ptrdiff_t)dst_offset, (ptrdiff_t)src_offset);
+}
+
+static shape_status copy_plain(shape_tensor *dst, int64_t dst_offset, shape_tensor *src,
+                               int64_t src_offset) {
+  dst->data = (char *)dst->data + shape_offset_bytes(dst_offset, dst->dtype);
+  src->data = (char *)src->data + shape_offset_bytes(src_offset, src->dtype);
+  return shape_copy(dst, src);
 }
 
 static void copy_within_band(const window *w, const box *part) {
-  char *data = w->data + (part->start - w->begin) * shape_dtype_bytes(w->dtype);
-  shape_tensor source = source_of(w->source, part);
-  shape_status status = shape_copy(&(shape_tensor){data, w->dtype, false, part->layout}, &source);
+  shape_tensor dst = {w->data, w->dtype, false, part->layout}, src = w->source->tensor;
+  memcpy(src.layout.extent, part->layout.extent, sizeof src.layout.extent);
+  int64_t dst_offset = part->start - w->begin, src_offset = source_offset(w->source, part);
+  bool is_packed = shape_dtype_is_packed(dst.dtype) || shape_dtype_is_packed(src.dtype);
+  shape_status status = is_packed ? copy_packed(&dst, dst_offset, &src, src_offset)
+                                  : copy_plain(&dst, dst_offset, &src, src_offset);
   assert(status == SHAPE_OK);
   (void)status;
 }
@@ -125,21 +148,21 @@ static int64_t window_length(const shape_layout *layout, int64_t most, int64_t g
 
 void window_stream(sink *out, const banded_tensor *source, shape_dtype dtype,
                    const shape_layout *layout, int64_t window_bytes) {
-  int size = shape_dtype_bytes(dtype);
-  int64_t span = shape_layout_padded_span(layout);
-  int64_t margin = layout->block_count ? layout->block[0].size * layout->block[0].stride : 1;
-  int64_t length = smaller(span, window_length(layout, window_bytes / size, margin));
-  uint64_t bytes = (uint64_t)(length + 2 * margin) * (uint64_t)size;
+  int64_t span = shape_layout_padded_span(layout), block = shape_dtype_block(dtype);
+  int64_t margin = layout->block_count ? layout->block[0].size * layout->block[0].stride : block;
+  int64_t most = window_bytes / shape_dtype_bytes(dtype) * block;
+  int64_t length =
+      shape_checked_round_up(smaller(span, window_length(layout, most, margin)), block);
+  uint64_t bytes = (uint64_t)((length + 2 * margin) / block) * (uint64_t)shape_dtype_bytes(dtype);
   char *buffer = bytes <= PTRDIFF_MAX ? malloc((size_t)bytes) : NULL;
   if (!buffer) out_of_memory();
   const box whole = {.layout = *layout};
-  window w = {.source = source, .data = buffer + margin * size, .dtype = dtype};
+  window w = {.source = source, .data = buffer + shape_offset_bytes(margin, dtype), .dtype = dtype};
   for (; w.begin < span && !sink_has_failed(out); w.begin = w.end) {
     w.end = smaller(span, w.begin + length);
-    size_t filled = (size_t)((w.end - w.begin) * size);
-    memset(w.data, 0, filled);
+    memset(w.data, 0, (size_t)shape_span_bytes(w.end - w.begin, dtype, 1));
     fill(&w, &whole);
-    sink_put(out, w.data, filled, size);
+    sink_put_elements(out, w.data, w.end - w.begin, dtype);
   }
   free(buffer);
 }

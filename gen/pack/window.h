@@ -8,6 +8,7 @@
 // which all have the strides of `tensor` and lie one after another. The last may be shorter.
 typedef struct banded_tensor {
   shape_tensor tensor; // has the whole tensor's extents, and the address of the first band
+  int64_t origin;      // in elements, from that address to the first element
   int axis;
   int64_t band_length; // in indices of `axis`; 0 if it was not cut
   int64_t band_span;   // in elements, from one band to the next
