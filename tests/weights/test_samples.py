@@ -45,7 +45,8 @@ class Samples(ImportCase):
                 else:
                     self.assertEqual(found is not None, bool(self.facts["arenas"]))
         for tensor in expected:
-            self.assertEqual(f'put "{tensor["name"]}", which' in self.notes, tensor["shape"] is None)
+            is_left_out = f'put "{tensor["name"]}", which' in self.notes
+            self.assertEqual(is_left_out, tensor["shape"] is None)
 
     def test_each_imports_compiles_and_packs(self):
         count = 0

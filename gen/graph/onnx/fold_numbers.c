@@ -128,7 +128,7 @@ static double quantize(double element, double scale, double zero_point, onnx_cod
   double range = ldexp(1, 8 * (int)onnx_element_type(result)->bytes);
   bool is_signed = result == ONNX_INT8 || result == ONNX_INT16 || result == ONNX_INT32;
   double least = is_signed ? -range / 2 : 0;
-  double nearest = nearbyint((float)(element / scale)) + zero_point;
+  double nearest = (double)nearbyintf((float)(element / scale)) + zero_point;
   return fmin(fmax(nearest, least), least + range - 1);
 }
 
