@@ -1,0 +1,5 @@
+foreach(name reading shapes)
+  shapec_script_test(onnx_${name} test_${name}.py)
+endforeach()
+shapec_script_test(onnx_shapes_of_samples test_recorded.py Samples)
+shapec_script_test(onnx_shapes_of_node_tests test_recorded.py NodeTests)
