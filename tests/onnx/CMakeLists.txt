@@ -1,4 +1,4 @@
-foreach(name reading shapes)
+foreach(name kernels reading shapes)
   shapec_script_test(onnx_${name} test_${name}.py)
 endforeach()
 shapec_script_test(onnx_shapes_of_samples test_recorded.py Samples)
