@@ -4,7 +4,7 @@
 
 #include "weights/format.h"
 
-#include <shape/convert.h>
+#include <shape/detail/convert.h>
 
 #include <stdlib.h>
 #include <string.h>

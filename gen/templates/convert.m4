@@ -1,7 +1,7 @@
 // Conversions. Local names have no underscore, so that they cannot hide a generated name.
 
 TEMPLATE(write_includes(emitter *e), <<<
-#include <shape/convert.h>
+#include <shape/detail/convert.h>
 @if converts_packed_types(e->file)
 #include <shape/detail/packed/convert.h>
 @end

@@ -1,6 +1,6 @@
 // Makes a shared library of the runtime's functions that copy_test.py calls. The linker takes from
 // libshape only what something refers to.
-#include <shape/convert.h>
+#include <shape/detail/convert.h>
 #include <shape/shape.h>
 
 typedef void any_function(void);

@@ -1,36 +1,13 @@
-// The kernels behind `convert` and shape_copy. Generated headers that convert include this file.
-// Programs have no need to: every name in it may change in any release.
+// The headers that shapec 0.1.0 generated for conversions include this file, and then call kernels
+// that have since been replaced. They check only that the runtime is not older than they are, so
+// this is where they are stopped. A source file that includes it directly gets nothing from it.
 #ifndef SHAPE_CONVERT_H
 #define SHAPE_CONVERT_H
 
-#include <shape/detail/algebra.h>
-#include <shape/detail/convert/arguments.h>
-#include <shape/detail/convert/task.h>
+#if defined(SHAPE_SHAPE_H) && (!defined(__INCLUDE_LEVEL__) || __INCLUDE_LEVEL__ > 1)
+#error "an older shapec made the header that includes this file: generate it again"
+#endif
+
 #include <shape/tensor.h>
-
-SHAPE_BEGIN_C
-
-// One of `parts` disjoint shares of shape_copy, where axis i of `dst` is axis `axes[i]` of `src`.
-shape_status shape_copy_part(shape_tensor dst, shape_tensor src, const int *axes, int part,
-                             int parts);
-
-// What the attributes of a `convert` add. Axes are those of the destination.
-typedef struct shape_convert_options {
-  bool is_scaled;
-  int scale_axis; // -1 for a single scale and bias
-  const float *scale;
-  const float *bias;
-
-  unsigned padded_axes; // a bit for each axis on which the destination may be longer
-  const int64_t *start; // for every axis, the index at which the source lands; 0 unless padded
-  const void *fill;     // one element, which is cast to the destination's type
-  shape_dtype fill_dtype;
-} shape_convert_options;
-
-// The same, for a conversion with attributes.
-shape_status shape_convert_part(shape_tensor dst, shape_tensor src, const int *axes,
-                                const shape_convert_options *options, int part, int parts);
-
-SHAPE_END_C
 
 #endif

@@ -1,8 +1,8 @@
 // The functions that copy between generic tensors. Each checks everything before it writes.
 #include "copy.h"
 
-#include <shape/convert.h>
 #include <shape/detail/algebra.h>
+#include <shape/detail/convert.h>
 
 static const shape_convert_options no_options = {.scale_axis = -1};
 
@@ -101,9 +101,4 @@ shape_status shape_convert_part(shape_tensor dst, shape_tensor src, const int *a
   if (part < 0 || part >= parts) return SHAPE_OUT_OF_RANGE;
   shape_status status = shape_layout_permute(&src.layout, axes);
   return status ? status : copy_share(&dst, &src, options, part, parts);
-}
-
-shape_status shape_copy_part(shape_tensor dst, shape_tensor src, const int *axes, int part,
-                             int parts) {
-  return shape_convert_part(dst, src, axes, &no_options, part, parts);
 }

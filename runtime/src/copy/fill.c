@@ -2,8 +2,8 @@
 // kernel, so a program that only fills links little of shape_copy.
 #include "copy.h"
 
-#include <shape/convert.h>
 #include <shape/detail/algebra.h>
+#include <shape/detail/convert.h>
 #include <shape/detail/packed/element.h>
 
 SHAPE_KERNEL void fill_runs(char *dst, shape_dtype to, const shape_patch *patch) {

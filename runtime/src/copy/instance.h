@@ -1,5 +1,6 @@
-// The kernels that shape_copy carries. An instance is a kernel of <shape/convert.h> for which the
-// few fields of a patch that decide its instructions are fixed; extents and strides stay variable.
+// The kernels that shape_copy carries. An instance is a kernel of <shape/detail/convert.h> for
+// which the few fields of a patch that decide its instructions are fixed; extents and strides stay
+// variable.
 //
 // Each of the files kernels_*.c has a list of instances, best first. It expands that list twice:
 // into the functions, and into a table that says which tasks each can do.
@@ -8,7 +9,7 @@
 
 #include "copy.h"
 
-#include <shape/convert.h>
+#include <shape/detail/convert.h>
 
 SHAPE_BEGIN_PRIVATE
 

@@ -2,7 +2,7 @@
 // all there is.
 #include "copy.h"
 
-#include <shape/convert.h>
+#include <shape/detail/convert.h>
 
 void shape_kernel_plain(void *dst, shape_dtype to, const void *src, shape_dtype from,
                         const shape_patch *patch) {

@@ -41,7 +41,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch) / "out.o"
         empty = Path(scratch) / "empty.c"
-        empty.write_text("#include <shape/convert.h>\n", encoding="utf-8")
+        empty.write_text("#include <shape/detail/convert.h>\n", encoding="utf-8")
         header = compile_seconds(empty, output)
         whole = compile_seconds(Path(__file__).with_name("generated.c"), output)
         sizes = bytes_by_case(output)
