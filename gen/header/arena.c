@@ -10,6 +10,19 @@ static int64_t touchable_bytes(const member *m) {
   return m->kernel_align ? shape_checked_round_up(m->bytes, m->kernel_align) : m->bytes;
 }
 
+enum { LIVES_IN_A_LINE = 3 };
+
+// A sealed arena lists its members' lives without their names, several to a line.
+static const char *list_lives(emitter *e, const type *t, size_t first) {
+  text line = {0};
+  for (size_t i = first; i < first + LIVES_IN_A_LINE && i < t->members.count; i++) {
+    const member *m = &t->members.items[i];
+    text_format(&line, " {%lld, %lld, %d, %d},", (long long)m->offset,
+                (long long)touchable_bytes(m), t->arena->lives[i].first, t->arena->lives[i].last);
+  }
+  return text_finish(&line, e->memory);
+}
+
 #include "arena.inc"
 
 void emit_arena_includes(emitter *e) {

@@ -1,6 +1,7 @@
 // The header: its opening, then each declaration in the order of the file.
 #include "emit/emitter.h"
 
+#include "header/open_model.h"
 #include "header/reflow.h"
 #include "header/user_names.h"
 
@@ -83,6 +84,7 @@ bool emit_header(text *out, const program *file, const char **problem) {
   write_opening(e, file, emit_comment_text(e, slash ? slash + 1 : file->path));
   if (declares(file, DECLARATION_TYPE, true)) emit_arena_includes(e);
   if (declares(file, DECLARATION_CONVERT, false)) emit_convert_includes(e);
+  emit_open_includes(e, file);
   pool names_memory = {0};
   const word_list hidden_macros = user_names_in_code(&names_memory, file);
   write_hidden_macros(e, &hidden_macros);

@@ -24,11 +24,20 @@ static void write_parts(emitter *e, const type *model);
 #include "image.inc"
 
 // The bytes of a tensor's elements if no padding lies between them, or else 0.
-static int64_t solid_bytes(const type *t) {
+static int64_t solid_elements(const type *t) {
   bool is_solid = type_has_axes(t) && shape_layout_span(&t->layout) == t->count &&
                   !shape_layout_overlaps(&t->layout);
   bool fills_blocks = t->count % shape_dtype_block(t->dtype) == 0;
   return is_solid && fills_blocks ? shape_span_bytes(t->count, t->dtype, 1) : 0;
+}
+
+// The same, but a bare model of tensors counts too if it has no padding at all.
+static int64_t solid_bytes(const emitter *e, const type *t) {
+  if (t->kind != TYPE_MODEL || !emit_is_bare(e, &t->id)) return solid_elements(t);
+  int64_t bytes = 0;
+  for (size_t i = 0; i < t->stored.count; i++)
+    bytes += t->stored.items[i]->count * solid_elements(t->stored.items[i]->type);
+  return bytes == t->bytes ? bytes : 0;
 }
 
 // `count` of a type, each `step` bytes after the last. A blob is two of its member.
@@ -41,7 +50,7 @@ static void write_repeated(emitter *e, const type *t, int64_t count, int64_t ste
   if (t->kind == TYPE_BLOB)
     write_repeated(e, t->members.items[1].type, 2, t->members.items[1].offset, at, depth);
   else
-    write_part(e, t, solid_bytes(t), at, pool_format(e->memory, "%*s", 2 * depth + 2, ""));
+    write_part(e, t, solid_bytes(e, t), at, pool_format(e->memory, "%*s", 2 * depth + 2, ""));
 }
 
 static void write_parts(emitter *e, const type *model) {
@@ -50,7 +59,7 @@ static void write_parts(emitter *e, const type *model) {
     const member *first = stored[i];
     int64_t end = first->offset;
     while (i < model->stored.count && stored[i]->offset == end &&
-           solid_bytes(stored[i]->type) == stored[i]->type->bytes)
+           solid_bytes(e, stored[i]->type) == stored[i]->type->bytes)
       end += stored[i++]->bytes;
     const char *at = first->offset ? pool_format(e->memory, "at + %" PRId64, first->offset) : "at";
     if (end > first->offset)
@@ -61,7 +70,7 @@ static void write_parts(emitter *e, const type *model) {
 }
 
 void emit_model_parts(emitter *e, const type *model) {
-  write_parts_function(e, model, model->id.c_name);
+  if (!solid_bytes(e, model)) write_parts_function(e, model, model->id.c_name);
 }
 
 void emit_image_functions(emitter *e, const type *model) {

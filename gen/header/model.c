@@ -16,8 +16,6 @@ void emit_model_struct(emitter *e, const type *t) {
 
 void emit_model(emitter *e, const type *t) {
   if (type_is_handle(t)) {
-    PUT("\n");
-    emit_open_includes(e, e->file);
     emit_open_model(e, t);
     return;
   }

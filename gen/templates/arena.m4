@@ -62,7 +62,10 @@ SHAPE_INLINE void ${t->id.c_name}_enter(${t->id.c_name} *arena, int step) {
 @if !type_is_empty(t)
 #if SHAPE_ASAN
   static const shape_arena_life lives[] = {
-@for size_t i = 0; i < t->members.count; i++
+@for size_t i = 0; t->arena->is_sealed && i < t->members.count; i += LIVES_IN_A_LINE
+   ${list_lives(e, t, i)}
+@end
+@for size_t i = 0; !t->arena->is_sealed && i < t->members.count; i++
 @do const member *m = &t->members.items[i]
     {${m->offset}, ${touchable_bytes(m)}, ${t->arena->lives[i].first}, ${t->arena->lives[i].last}}, /* ${m->name} */
 @end

@@ -132,6 +132,7 @@ SHAPE_FUNCTION ${s->result} ${d->id.c_name}_part(${s->parameters}, int part, int
 @do write_planned(e, d)
 @end
 }
+@if !emit_is_bare(e, &d->id)
 
 @do emit_comment(e, NO_INDENT, NULL, d->id.doc)
 SHAPE_FUNCTION ${s->result} ${d->id.c_name}(${s->parameters}) {
@@ -141,4 +142,5 @@ SHAPE_FUNCTION ${s->result} ${d->id.c_name}(${s->parameters}) {
   ${d->id.c_name}_part(${s->arguments}, 0, 1);
 @end
 }
+@end
 >>>)

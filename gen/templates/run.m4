@@ -13,9 +13,9 @@ TEMPLATE(write_conversion_call(emitter *e, const type *t, const step_call *call)
 @end
 @end
 @if conversion_returns_status(call->callee->conversion)
-    status = (int)${call->callee->id.c_name}(${list_parameters(e, t, call)});
+    status = (int)${call->callee->id.c_name}_part(${list_parameters(e, t, call)}, 0, 1);
 @else
-    ${call->callee->id.c_name}(${list_parameters(e, t, call)});
+    ${call->callee->id.c_name}_part(${list_parameters(e, t, call)}, 0, 1);
 @end
 >>>)
 

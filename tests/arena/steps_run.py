@@ -247,19 +247,21 @@ class Running(harness.Case):
               static net_a arena;
               static const net_weights weights = {{{{7, 8, 9}}}};
               for (int i = 0; i < 6; i++) net_a_member_x(&arena)->data[i] = i;
-              if (net_a_run(&arena, &weights, NULL)) return 1;
+              if (net_a_run(&arena, &weights, NULL) || net_weights_save(&weights, "image")) return 1;
               for (int i = 0; i < 18; i++) printf("%g ", (double)net_a_member_y(&arena)->data[i]);
               return 0;
             }\n"""
         x = np.arange(6).reshape(2, 3)
         expected = np.concatenate([x, x[::-1], np.full((2, 3), 9)], axis=1).T.ravel().tolist()
-        lines = []
+        lines, images = [], set()
         for sealed in ("", "sealed()"):
             header = self.generate("net", declarations.replace("SEALED", sealed))
             self.assertEqual(list(map(float, self.run_program(source).stdout.split())), expected)
             self.assertEqual("net_a_member_t(" in header, not sealed)
             self.assertIn("net_turned_get(", header)
             lines.append(header.count("\n"))
+            images.add((self.dir / "image").read_bytes())
+        self.assertEqual(len(images), 1)
         self.assertLess(lines[1], lines[0] * 0.6)
         self.write("user.shape", 'import "net.shape"; view row = whole.at(h: 0);')
         self.assertIn("sealed", self.shapec("check", "user.shape", status=1).stderr)
