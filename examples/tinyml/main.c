@@ -23,12 +23,12 @@ static int fail(const char *path, const char *cause) {
 }
 
 static int run_all(FILE *in, const char *in_path, FILE *out, const char *out_path) {
-  net_activations_reset(&arena, &net_weights_packed);
+  net_activations_reset(&arena, net_weights_packed);
   for (;;) {
     size_t bytes = fread(net_activations_member_input_0(&arena), 1, INPUT_BYTES, in);
     if (ferror(in)) return fail(in_path, strerror(errno));
     if (bytes < INPUT_BYTES) return bytes == 0 ? 0 : fail(in_path, "it ends within an input");
-    if (net_activations_run(&arena, &net_weights_packed, NULL) != 0)
+    if (net_activations_run(&arena, net_weights_packed, NULL) != 0)
       return fail(in_path, "a kernel failed");
     if (fwrite(net_activations_member_output_0(&arena), 1, OUTPUT_BYTES, out) < OUTPUT_BYTES)
       return fail(out_path, strerror(errno));

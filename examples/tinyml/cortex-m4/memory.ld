@@ -14,5 +14,6 @@ SECTIONS {
   .ARM.exidx : { *(.ARM.exidx*) } > flash
   .data : { *(.data*) } > ram
   .bss : ALIGN(8) { __bss_start__ = .; *(.bss*) *(COMMON) __bss_end__ = ALIGN(8); } > ram
-  end = __bss_end__;
+  end = __bss_end__; /* the C library's files take their buffers from here on */
+  __end__ = end;
 }
