@@ -101,20 +101,22 @@ static formula apply_to_formulas(pool *memory, operation does, formula a, formul
   return formula_apply(memory, terms[does], a, b);
 }
 
+static bool apply_to_known(checker *c, location where, operation does, int64_t *a, int64_t b) {
+  if (overflows(does, *a, b)) return checker_error(c, where, "the result does not fit in 64 bits");
+  if (does == DIVIDE && *a % b != 0)
+    return checker_error(
+        c, where, "%lld / %lld leaves a remainder of %lld; use floor_div or ceil_div to round",
+        (long long)*a, (long long)b, (long long)(*a % b));
+  *a = apply_to_numbers(does, *a, b);
+  return true;
+}
+
 // `*a` is the left operand, and becomes the result.
 static bool apply(checker *c, location where, operation does, value *a, value b) {
   if (divides(does) && b.is_known && b.number == 0)
     return checker_error(c, where, "division by zero");
-  a->is_known &= b.is_known;
-  if (a->is_known) {
-    if (overflows(does, a->number, b.number))
-      return checker_error(c, where, "the result does not fit in 64 bits");
-    if (does == DIVIDE && a->number % b.number != 0)
-      return checker_error(
-          c, where, "%lld / %lld leaves a remainder of %lld; use floor_div or ceil_div to round",
-          (long long)a->number, (long long)b.number, (long long)(a->number % b.number));
-    a->number = apply_to_numbers(does, a->number, b.number);
-  }
+  a->is_known = a->is_known && b.is_known;
+  if (a->is_known && !apply_to_known(c, where, does, &a->number, b.number)) return false;
   if (formula_is_constant(a->open) && formula_is_constant(b.open) && a->is_known)
     a->open = formula_constant(a->number);
   else

@@ -25,10 +25,7 @@ typedef enum {
 } formula_fault;
 
 typedef struct formula {
-  union {
-    int64_t constant;
-    int64_t factor;
-  };
+  int64_t constant;
   const struct product *products;
   int product_count;
   int weight; // its terms, at any depth
@@ -67,7 +64,7 @@ typedef struct open_constant {
 
 typedef struct term {
   term_kind kind;
-  const char *name;
+  const char *name; // NULL for an operation; an open constant's key
   const formula *size;       // what a field equals, in open constants; NULL for a `?`
   const open_constant *open; // for TERM_OPEN
   formula left, right;       // for an operation
@@ -101,6 +98,7 @@ bool formula_equal(formula a, formula b);
 const term *formula_only_term(formula f);
 // Looks inside operations, but not inside the definitions of open constants.
 bool formula_uses(formula f, term_kind kind);
+// The same for the term of that name.
 bool formula_names(formula f, const char *name);
 // The greatest magnitude among the constant and the factors; -1 for a fault.
 int64_t formula_largest_factor(formula f);
