@@ -38,7 +38,7 @@ def wrong_arguments(view):
 
 def sizes_for(function, header):
     """The argument for the sizes, if the function takes them."""
-    return ", &sizes" if re.search(rf" {function}\([^)]*r_sizes", header) else ""
+    return ", &sizes" if re.search(rf"\b{function}\([^)]*r_sizes", header) else ""
 
 
 class Case:

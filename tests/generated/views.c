@@ -89,12 +89,6 @@ static void run_time_lengths_are_checked(void **state) {
   ASSERT_CHECK_FAILS(api_heads_of(&matrix, 4), "api_heads in 8 6");
 }
 
-static void a_product_with_a_stride_macro_does_not_overflow(void **state) {
-  (void)state;
-  assert_true(API_HUGE_DIM_Q * API_HUGE_STRIDE_Q == INT64_C(3344544000));
-  assert_int_equal(sizeof API_IMAGE_STRIDE_C, sizeof(int));
-}
-
 int run_view_tests(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_typed_view_is_its_type),
@@ -102,7 +96,6 @@ int run_view_tests(void) {
       cmocka_unit_test(a_flipped_view_starts_at_its_first_element),
       cmocka_unit_test(a_flipped_view_fits_no_unknown_stride),
       cmocka_unit_test(run_time_lengths_are_checked),
-      cmocka_unit_test(a_product_with_a_stride_macro_does_not_overflow),
       cmocka_unit_test(a_view_has_a_tensors_macros),
       cmocka_unit_test(wrapping_a_blocked_view_needs_its_padding_too),
   };

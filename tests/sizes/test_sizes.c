@@ -38,7 +38,7 @@ TEST(the_sizes_come_before_each_unknown) {
   size_t bytes = 0;
   net_history history;
   assert_ok(net_history_bytes(&bytes, &sizes, 3));
-  assert_int_equal(bytes, 3 * 8 * sizeof(float));
+  assert_int_equal(bytes, sizeof(float[3][8]));
   assert_int_equal(net_history_init(&history, memory, bytes - 1, &sizes, 3), SHAPE_TOO_SHORT);
   assert_ok(net_history_init(&history, memory, bytes, &sizes, 3));
   assert_int_equal(history.dim_i, 8);
@@ -115,7 +115,7 @@ TEST(an_element_type_is_given_last) {
   size_t bytes = 0;
   net_any any;
   assert_ok(net_any_bytes(&bytes, &sizes, 3, SHAPE_F64));
-  assert_int_equal(bytes, 3 * 8 * sizeof(double));
+  assert_int_equal(bytes, sizeof(double[3][8]));
   assert_int_equal(net_any_bytes(&bytes, &sizes, 3, (shape_dtype)99), SHAPE_BAD_ARGUMENT);
   assert_int_equal(net_any_init(&any, memory + 1, 999, &sizes, 3, SHAPE_F16), SHAPE_MISALIGNED);
   assert_ok(net_any_init(&any, memory, sizeof memory, &sizes, 3, SHAPE_F16));

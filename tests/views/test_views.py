@@ -1,4 +1,4 @@
-"""What views do under flags, and what they leave out of a header."""
+"""Views and strides, where it takes a flag or a compiler to see them."""
 
 import harness
 
@@ -12,6 +12,14 @@ class Views(harness.Case):
               return m_crop_fits(&small, 0, 0) || !m_crop_fits(&large, 1, 0) ||
                      m_crop_fits(&large, 0, 1);
             }\n""", "-DNDEBUG")
+
+    def test_a_product_with_a_stride_macro_does_not_overflow(self):
+        self.generate("m", "tensor t : f64[q: 4740, a: 840, b: 840];\nview back = t.flip(q);\n"
+                           "tensor small : f64[a: 840, b: 840];\n")
+        self.compile("""#include "m.shape.h"
+            _Static_assert(M_T_DIM_Q * M_T_STRIDE_Q == 3344544000, "");
+            _Static_assert(M_BACK_DIM_Q * M_BACK_STRIDE_Q == -3344544000, "");
+            _Static_assert(sizeof M_SMALL_STRIDE_A == sizeof(int), "");\n""", link=False)
 
     def test_a_flipped_view_cannot_be_wrapped(self):
         header = self.generate("m", "tensor a : f32[i: 3];\nview back = a.flip(i);\n"
