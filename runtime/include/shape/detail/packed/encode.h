@@ -13,9 +13,17 @@
 // blocks.
 typedef void shape_encoder(void *data, ptrdiff_t first, const void *values, ptrdiff_t count);
 
+// At -O3 gcc would unroll a loop of 16 turns before it vectorises, and then do that badly.
+#if SHAPE_FOLDS && SHAPE_GCC_VERSION >= 8
+#define SHAPE_KEEP_LOOP _Pragma("GCC unroll 1")
+#else
+#define SHAPE_KEEP_LOOP
+#endif
+
 SHAPE_KERNEL void shape_join_pairs(uint8_t *SHAPE_RESTRICT pairs,
                                    const uint8_t *SHAPE_RESTRICT values, ptrdiff_t count,
                                    bool is_signed) {
+  SHAPE_KEEP_LOOP
   for (ptrdiff_t i = 0; i < count; i++)
     pairs[i] = (uint8_t)(shape_nibble_of(values[2 * i], is_signed) |
                          shape_nibble_of(values[2 * i + 1], is_signed) << 4);
@@ -109,6 +117,7 @@ SHAPE_KERNEL void shape_quantise_q4_0(shape_q4_0 *SHAPE_RESTRICT block,
   shape_divide_block(&quotients, values, d);
   for (int i = 0; i < SHAPE_QUANTISED_AT_ONCE; i++)
     q[i] = shape_nibble_of_u4((uint8_t)shape_truncate(quotients[i] + 8.5F));
+  SHAPE_KEEP_LOOP
   for (int i = 0; i < 16; i++) block->qs[i] = (uint8_t)(q[i] | q[16 + i] << 4);
 }
 
