@@ -2,6 +2,7 @@
 // step's members. Then the operands are checked against their fields and against each other. Last
 // comes what may share bytes.
 #include "sema/step_kernel.h"
+#include "sema/packed.h"
 
 #include "sema/derived.h"
 #include "sema/operand.h"
@@ -193,7 +194,9 @@ static const type *scratch_type(const step_draft *step, const kernel_field *f, i
     t->axes[i].extent = t->axes[i].open_extent = formula_constant(t->layout.extent[i]);
     t->axes[i].stride = t->axes[i].open_stride = formula_constant(t->layout.stride[i]);
   }
-  return t;
+  if (packed_check_type(step->c, t)) return t;
+  diagnostics_note(step->c->report, step->id->where, "in step '%s'", step->id->name);
+  return NULL;
 }
 
 static bool add_scratch(step_draft *step, const kernel_field *f, step_argument *argument,

@@ -53,7 +53,8 @@ static void every_tie_between_halves_rounds_once(void **state) {
   static float floats[HALVES][4];
   static double doubles[HALVES][4];
   (void)state;
-  for (shape_dtype half = SHAPE_F16; half <= SHAPE_BF16; half++) {
+  for (shape_dtype half = 0; shape_dtype_name(half); half++) {
+    if (!shape_dtype_is_half(half)) continue;
     for (int i = 0; i < HALVES; i++) {
       double low, high;
       reference_cast(&low, SHAPE_F64, &(uint16_t){(uint16_t)i}, half);

@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include <math.h>
+#include <shape/detail/traits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -107,8 +108,8 @@ static double stored_as(shape_dtype dtype, double value) {
 }
 
 TEST(set_casts_as_convert_does) {
-  for (shape_dtype dtype = SHAPE_F16; dtype < SHAPE_BOOL; dtype++)
-    assert_true(stored_as(dtype, 100) == 100);
+  for (shape_dtype dtype = 0; (int)dtype < SHAPE_PLAIN_DTYPE_COUNT; dtype++)
+    if (dtype != SHAPE_BOOL) assert_true(stored_as(dtype, 100) == 100);
   assert_true(stored_as(SHAPE_BOOL, -0.25) == 1);
   assert_true(stored_as(SHAPE_I8, 2.5) == 2);
   assert_true(stored_as(SHAPE_I8, -300) == -128);
