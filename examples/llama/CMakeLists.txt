@@ -8,5 +8,5 @@ endif()
 set(LLAMA_SIZES "" CACHE STRING "NAME=VALUE for each size that differs from llama.shape's")
 
 shapec_generate(llama_shapes llama.shape DEFINES ${LLAMA_SIZES})
-add_executable(llama main.c files.c tokenizer.c transformer.c)
+add_executable(llama main.c files.c pairs.c tokenizer.c transformer.c)
 target_link_libraries(llama PRIVATE llama_shapes m)

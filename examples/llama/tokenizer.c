@@ -1,8 +1,8 @@
-// Byte-pair encoding. A text is cut into characters, and then the neighbours that make the best
-// piece are joined, again and again. What is still not a piece is spelt in bytes.
+// Byte-pair encoding, with a score for each piece. What is no piece in the end is spelt in bytes.
 #include "tokenizer.h"
 
 #include "files.h"
+#include "pairs.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -10,13 +10,6 @@
 #include <string.h>
 
 _Static_assert(LLAMA_VOCABULARY >= TOKEN_WORDS, "the vocabulary has no room for the bytes");
-
-// A stretch of the text being encoded.
-typedef struct part {
-  const char *text;
-  size_t length;
-  const piece *with_next; // what it would make with the next part, if anything
-} part;
 
 static int compare_text(const void *left, const void *right) {
   const piece *a = left, *b = right;
@@ -62,34 +55,10 @@ static const piece *find(const tokenizer *words, const char *text, size_t length
   return found && found->token >= TOKEN_WORDS ? found : NULL;
 }
 
-static size_t cut_into_characters(part *parts, const char *text) {
-  size_t count = 0;
-  for (; *text; text++) {
-    const bool continues_character = count > 0 && ((unsigned char)*text & 0xC0) == 0x80;
-    if (!continues_character) parts[count++] = (part){.text = text};
-    parts[count - 1].length++;
-  }
-  return count;
-}
-
-static void look_ahead(const tokenizer *words, part *p, const part *end) {
-  p->with_next = p + 1 < end ? find(words, p->text, p->length + p[1].length) : NULL;
-}
-
-// Returns the new end.
-static part *join_pairs(const tokenizer *words, part *parts, part *end) {
-  for (part *p = parts; p < end; p++) look_ahead(words, p, end);
-  for (;;) {
-    part *best = NULL;
-    for (part *p = parts; p < end; p++)
-      if (p->with_next && (!best || p->with_next->score > best->with_next->score)) best = p;
-    if (!best) return end;
-    best->length = best->with_next->length;
-    end--;
-    for (part *p = best + 1; p < end; p++) *p = p[1];
-    look_ahead(words, best, end);
-    if (best > parts) look_ahead(words, best - 1, end);
-  }
+static bool judge_pair(const void *words, const part *left, double *score) {
+  const piece *joined = find(words, left->text, left[0].length + left[1].length);
+  if (joined) *score = joined->score;
+  return joined != NULL;
 }
 
 static int name_parts(const tokenizer *words, const part *parts, const part *end, int *tokens) {
@@ -114,8 +83,8 @@ int tokenizer_encode(const tokenizer *words, const char *text, int tokens[LLAMA_
   if (spaced && parts) {
     // The model was trained with a space before the first word, as before every other.
     snprintf(spaced, length + 2, "%s%s", length ? " " : "", text);
-    part *end = join_pairs(words, parts, parts + cut_into_characters(parts, spaced));
-    count = name_parts(words, parts, end, tokens);
+    const size_t part_count = pairs_join(parts, spaced, strlen(spaced), judge_pair, words);
+    count = name_parts(words, parts, parts + part_count, tokens);
   }
   free(spaced);
   free(parts);

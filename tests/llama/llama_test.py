@@ -75,7 +75,7 @@ class Llama(Case):
     def build(self, entry, sizes, *flags):
         defines = [word for name in sizes for word in ("-D", f"{name}={sizes[name]}")]
         self.shapec(EXAMPLE / "llama.shape", "-o", "llama.shape.h", *defines)
-        parts = [EXAMPLE / f"{name}.c" for name in ("files", "tokenizer", "transformer")]
+        parts = [EXAMPLE / f"{name}.c" for name in ("files", "pairs", "tokenizer", "transformer")]
         self.command("gcc", "-std=c11", *WARNINGS, *flags, "-I.",
                      "-I", INCLUDE, "-I", EXAMPLE, entry, *parts, LIBSHAPE, "-lm", "-o", "llama")
 
