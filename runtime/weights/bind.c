@@ -19,7 +19,7 @@ enum {
 typedef struct binder {
   const shape_weights *files;
   const shape_bind_sizes *sizes_table;
-  int64_t *sizes;
+  int64_t *sizes, *trial_sizes;
   key_text *key;
   chain scratch; // is freed at the end
   chain arrays;  // is the catalog's after a success
@@ -153,13 +153,29 @@ static void learn(binder *b, const shape_bind_model *model, const bind_path *out
 
 // Requiring
 
-// An empty tensor needs no weight, unless it is empty only for want of a size.
-static bool needs_no_weight(const binder *b, const shape_bind_member *member) {
-  const shape_bind_shape *shape = &member->tensor->shape;
+static bool is_empty(const shape_bind_shape *shape, const int64_t *sizes) {
   shape_layout layout;
-  if (shape->layout(&layout, b->sizes) != SHAPE_OK) return false;
-  for (int axis = 0; axis < shape->rank; axis++)
-    if (layout.extent[axis] == 0 && !unknown_size(b, shape->size_of_axis[axis])) return true;
+  int64_t count;
+  return shape->layout(&layout, sizes) == SHAPE_OK &&
+         shape_count(layout.extent, layout.rank, &count) == SHAPE_OK && count == 0;
+}
+
+// An empty tensor needs no weight, unless it is empty only for want of a size. To tell, the sizes
+// that are still unknown are given a value that most divisions leave whole.
+static bool needs_no_weight(const binder *b, const shape_bind_member *member) {
+  enum { STAND_IN = 5040 };
+  for (int i = 0; i < b->sizes_table->count; i++)
+    b->trial_sizes[i] = unknown_size(b, i + 1) ? STAND_IN : b->sizes[i];
+  return is_empty(&member->tensor->shape, b->sizes) &&
+         is_empty(&member->tensor->shape, b->trial_sizes);
+}
+
+// Whether a weight of the member would tell a size that is still unknown.
+static bool would_tell_size(const binder *b, const shape_bind_member *member) {
+  for (size_t i = 0; member->model && i < member->model->member_count; i++)
+    if (would_tell_size(b, &member->model->members[i])) return true;
+  for (int axis = 0; member->tensor && axis < shape_in_files(member)->rank; axis++)
+    if (unknown_size(b, shape_in_files(member)->size_of_axis[axis])) return true;
   return false;
 }
 
@@ -192,6 +208,9 @@ static shape_status require_member(binder *b, bind_path path) {
   shape_status status = count_elements(b, &path, &count);
   if (status == SHAPE_OK && member->size_of_count)
     status = refuse_further_elements(b, &path, count);
+
+  // The files have no element of the array, and so cannot say what size one has.
+  if (unknown_size(b, member->size_of_count) && would_tell_size(b, member)) count = 1;
   for (path.index = 0; status == SHAPE_OK && path.index < count; path.index++) {
     if (path.index == MOST_ELEMENTS) return fail_on_sizes(b, SHAPE_OVERFLOW, &path);
     status = member->model ? require(b, member->model, &path) : require_tensor(b, &path);
@@ -342,8 +361,9 @@ static shape_status bind_copies(binder *b, void *model, const shape_bind_model *
   size_t sizes_bytes = (size_t)b->sizes_table->count * sizeof *b->sizes;
   char *fields = allocate(b, &b->scratch, 1, table->bytes, struct_align(table));
   b->sizes = allocate(b, &b->scratch, 1, sizes_bytes, STRUCT_ALIGN);
+  b->trial_sizes = allocate(b, &b->scratch, 1, sizes_bytes, STRUCT_ALIGN);
   b->key = allocate(b, &b->scratch, 1, sizeof *b->key, STRUCT_ALIGN);
-  if (!fields || !b->sizes || !b->key) return SHAPE_NO_MEMORY;
+  if (!fields || !b->sizes || !b->trial_sizes || !b->key) return SHAPE_NO_MEMORY;
   if (sizes) memcpy(b->sizes, sizes, sizes_bytes);
 
   shape_status status = settle_sizes(b, table);
