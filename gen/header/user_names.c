@@ -38,7 +38,8 @@ static bool is_numbered_layer(const collector *k, const member *m) {
 static void add_type(collector *k, const type *t) {
   for (int i = 0; i < t->layout.rank && !is_bare(k, &t->id); i++)
     add_parameter(k, t->axes[i].parameter);
-  for (const member *m = t->members.items; m < t->members.items + t->members.count; m++) {
+  for (size_t i = 0; i < t->members.count; i++) {
+    const member *m = &t->members.items[i];
     bool is_field = t->kind == TYPE_MODEL || t->kind == TYPE_KERNEL;
     if (is_field && !is_numbered_layer(k, m)) add_name(k, m->c_name);
     if (m->is_inline) add_type(k, m->type);

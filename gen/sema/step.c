@@ -23,7 +23,8 @@ bool step_sort_arguments(const step_draft *step, const char *const *names, size_
                          const ast_expression **found) {
   ast_arguments written = step->written_call->arguments;
   for (size_t i = 0; i < count; i++) found[i] = NULL;
-  for (const ast_argument *given = written.items; given < written.items + written.count; given++) {
+  for (size_t i = 0; i < written.count; i++) {
+    const ast_argument *given = &written.items[i];
     if (!given->label)
       return call_misused(step->c, given->value->where, "conv(filter: weights.a, stride: 2)");
     size_t slot = 0;
