@@ -34,10 +34,14 @@ static const char *declarator(emitter *e, const type *owner, const member *m) {
   return pool_format(e->memory, "%s%s%s%s", element, space, m->c_name, emit_brackets(e, m));
 }
 
+static const char *size_text(emitter *e, formula size) {
+  return formula_checked_text(e->memory, size, "");
+}
+
 static member_words words_for_member(emitter *e, const member *m, size_t number) {
   member_words w = {.loops = m->is_array && open_holding(m) != HELD_AS_WHOLE};
   if (m->offset >= 0) w.offset = pool_format(e->memory, "%lld", (long long)m->offset);
-  if (m->open_offset) w.offset = formula_checked_text(e->memory, *m->open_offset, "");
+  if (m->open_offset) w.offset = size_text(e, *m->open_offset);
   w.pinned = w.offset ? pool_format(e->memory, "&offset%zu", number) : "NULL";
   w.field = pool_format(e->memory, "model->%s%s", m->c_name, w.loops ? "[i]" : "");
   w.index = w.loops ? "i" : "0";

@@ -25,28 +25,31 @@ typedef struct ${t->id.c_name} {
 } ${t->id.c_name};
 >>>)
 
-// Leaves the `if` open.
 TEMPLATE(write_measure(emitter *e, const member *m, const char *pinned), <<<
 @do const char *name = m->type->id.c_name
 @if !type_is_handle(m->type)
   placer.each = sizeof(${name});
-  if (shape_placer_add(&placer, SHAPE_OK, ${m->count}, ${m->align}, ${pinned})) {
+  shape_placer_add(&placer, SHAPE_OK, ${m->count}, ${m->align}, ${pinned});
 @elif type_has_axes(m->type)
-  if (shape_placer_add(&placer, ${name}_bytes(&placer.each, sizes), ${m->count}, ${m->align}, ${pinned})) {
+  shape_placer_add(&placer, ${name}_bytes(&placer.each, sizes), ${m->count}, ${m->align}, ${pinned});
 @else
-  if (shape_placer_add_model(&placer, shape_private_place_${name}(NULL, NULL, false, sizes), ${m->count}, ${m->own_align}, ${pinned})) {
+  shape_placer_add_model(&placer, shape_private_place_${name}(NULL, NULL, false, sizes), ${m->count}, ${m->own_align}, ${pinned});
 @end
 >>>)
 
-TEMPLATE(write_point(emitter *e, const member *m, const char *indent, const char *field, const char *index), <<<
-@do const char *name = m->type->id.c_name
-@if !type_is_handle(m->type)
-${indent}${field} = (${name} *)shape_placer_element(&placer, ${index});
-@elif type_has_axes(m->type)
-${indent}${name}_init(&${field}, shape_placer_element(&placer, ${index}), placer.each, sizes);
-${indent}${field}.read_only = read_only;
+// The fields are set here, and not by the member's `_init`, so that a compiler or an analyser can see
+// that none is left out.
+TEMPLATE(write_point(emitter *e, const type *t, const char *indent, const member_words *w), <<<
+@if !type_is_handle(t)
+${indent}${w->field} = (${t->id.c_name} *)shape_placer_element(&placer, ${w->index});
+@elif type_has_axes(t)
+${indent}${w->field}.data = (${emit_element(t->dtype)} *)shape_placer_element(&placer, ${w->index});
+@for const field *f = t->fields.items; f < t->fields.items + t->fields.count; f++
+${indent}${w->field}.${f->name} = (ptrdiff_t)${size_text(e, *f->size)};
+@end
+${indent}${w->field}.read_only = read_only;
 @else
-${indent}shape_private_place_${name}(&${field}, shape_placer_element(&placer, ${index}), read_only, sizes);
+${indent}shape_private_place_${t->id.c_name}(&${w->field}, shape_placer_element(&placer, ${w->index}), read_only, sizes);
 @end
 >>>)
 
@@ -56,12 +59,13 @@ TEMPLATE(write_member(emitter *e, const type *t, const member *m, size_t number)
   const int64_t offset${(int)number} = ${w.offset};
 @end
 @do write_measure(e, m, w.pinned)
+  if (model) {
 @if w.loops
     for (ptrdiff_t i = 0; i < ${m->count}; i++) {
-@do write_point(e, m, INDENT INDENT INDENT, w.field, w.index)
+@do write_point(e, m->type, INDENT INDENT INDENT, &w)
     }
 @else
-@do write_point(e, m, INDENT INDENT, w.field, w.index)
+@do write_point(e, m->type, INDENT INDENT, &w)
 @end
 @if t->kind == TYPE_BLOB
     model->shape_private.${m->name} = shape_placer_element(&placer, 0);
@@ -71,12 +75,11 @@ TEMPLATE(write_member(emitter *e, const type *t, const member *m, size_t number)
 
 TEMPLATE(write_place(emitter *e, const type *t, const char *name, const char *sizes), <<<
 
-/* Measures it, and points `model` at `memory` unless `model` is NULL. */
+/* Measures it if `model` is NULL. Once that has succeeded, it can point a `model` at `memory`. */
 SHAPE_FUNCTION shape_placer shape_private_place_${name}(${name} *model, void *memory, bool read_only${sizes}) {
   (void)read_only;
-  shape_placer placer = shape_placer_start(model != NULL, memory);
-  placer.status = ${emit_sizes_check(e)};
-  if (placer.status != SHAPE_OK) return placer;
+  shape_placer placer = shape_placer_start(memory, ${emit_sizes_check(e)});
+  if (!model && placer.status != SHAPE_OK) return placer;
 @for size_t i = 0; i < t->stored.count && !emit_is_full(e); i++
 @do write_member(e, t, t->stored.items[i], i)
 @end

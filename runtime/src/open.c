@@ -7,8 +7,8 @@ static bool is_size(int64_t bytes) {
   return bytes >= 0 && bytes < SHAPE_BYTES_LIMIT && (ptrdiff_t)bytes == bytes;
 }
 
-shape_placer shape_placer_start(bool points, void *memory) {
-  return (shape_placer){.points = points, .memory = memory, .align = 1};
+shape_placer shape_placer_start(void *memory, shape_status status) {
+  return (shape_placer){.status = status, .memory = memory, .align = 1};
 }
 
 static shape_status add_member(shape_placer *placer, int64_t count, uint32_t align,
@@ -28,18 +28,17 @@ static shape_status add_member(shape_placer *placer, int64_t count, uint32_t ali
   return SHAPE_OK;
 }
 
-bool shape_placer_add(shape_placer *placer, shape_status status, int64_t count, uint32_t align,
+void shape_placer_add(shape_placer *placer, shape_status status, int64_t count, uint32_t align,
                       const int64_t *pinned) {
   if (placer->status == SHAPE_OK) placer->status = status;
   if (placer->status == SHAPE_OK) placer->status = add_member(placer, count, align, pinned);
-  return placer->status == SHAPE_OK && placer->points;
 }
 
-bool shape_placer_add_model(shape_placer *placer, shape_placer inner, int64_t count, uint32_t align,
+void shape_placer_add_model(shape_placer *placer, shape_placer inner, int64_t count, uint32_t align,
                             const int64_t *pinned) {
   placer->each = inner.bytes;
   if (inner.align > align) align = inner.align;
-  return shape_placer_add(placer, inner.status, count, align, pinned);
+  shape_placer_add(placer, inner.status, count, align, pinned);
 }
 
 void *shape_placer_element(const shape_placer *placer, ptrdiff_t index) {

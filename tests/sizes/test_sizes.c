@@ -3,6 +3,7 @@
 #include "support/unit.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static jmp_buf failure_return;
@@ -24,7 +25,14 @@ static _Noreturn void fail_check(const char *tensor, const char *axis) {
     assert_string_equal(failure_text, expected);                                                   \
   } while (0)
 
-#define assert_ok(call) assert_int_equal(call, SHAPE_OK)
+// A failed assertion does not return, which `abort` tells the static analyser.
+#define assert_ok(call)                                                                            \
+  do {                                                                                             \
+    const shape_status found = (call);                                                             \
+    assert_int_equal(found, SHAPE_OK);                                                             \
+    if (found != SHAPE_OK) abort();                                                                \
+  } while (0)
+
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 
 static const net_sizes sizes = {.dim = 8, .heads = 2, .layers = 3, .context = 5};
@@ -116,6 +124,7 @@ TEST(an_element_type_is_given_last) {
   net_any any;
   assert_ok(net_any_bytes(&bytes, &sizes, 3, SHAPE_F64));
   assert_int_equal(bytes, sizeof(double[3][8]));
+  // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange)
   assert_int_equal(net_any_bytes(&bytes, &sizes, 3, (shape_dtype)99), SHAPE_BAD_ARGUMENT);
   assert_int_equal(net_any_init(&any, memory + 1, 999, &sizes, 3, SHAPE_F16), SHAPE_MISALIGNED);
   assert_ok(net_any_init(&any, memory, sizeof memory, &sizes, 3, SHAPE_F16));

@@ -1,10 +1,9 @@
 // What the headers of open models and blobs call. An open model is a struct of handles, and its
 // members are placed at run time by the rule that the compiler follows for a fixed one:
 //
-//   shape_placer placer = shape_placer_start(model != NULL, memory);
-//   shape_status status = net_vector_bytes(&placer.each, sizes);
-//   if (shape_placer_add(&placer, status, 1, NET_VECTOR_ALIGN, NULL))
-//     net_vector_init(&model->norm, shape_placer_element(&placer, 0), placer.each, sizes);
+//   shape_placer placer = shape_placer_start(memory, SHAPE_OK);
+//   shape_placer_add(&placer, net_vector_bytes(&placer.each, sizes), 1, NET_VECTOR_ALIGN, NULL);
+//   model->norm.data = (float *)shape_placer_element(&placer, 0);
 //   ...
 //   return shape_placer_finish(placer);
 #ifndef SHAPE_DETAIL_OPEN_H
@@ -16,26 +15,25 @@ SHAPE_BEGIN_PRIVATE
 
 typedef struct shape_placer {
   shape_status status; // the first failure
-  bool points;         // false if the model is only being measured
-  char *memory;
-  size_t bytes;   // to the end of the members so far
-  uint32_t align; // the greatest among them
+  char *memory;        // NULL if the model is only being measured
+  size_t bytes;        // to the end of the members so far
+  uint32_t align;      // the greatest among them
 
   // The latest member.
   size_t offset;
   size_t each; // the bytes of one of its elements
 } shape_placer;
 
-shape_placer shape_placer_start(bool points, void *memory);
+// `status` is that of the sizes.
+shape_placer shape_placer_start(void *memory, shape_status status);
 
 // Places `count` elements of `placer->each` bytes, unless measuring them gave a bad `status`. They
-// follow the members so far, or start at `*pinned` if that is not NULL. True if the caller is now
-// to point the member at them.
-bool shape_placer_add(shape_placer *placer, shape_status status, int64_t count, uint32_t align,
+// follow the members so far, or start at `*pinned` if that is not NULL.
+void shape_placer_add(shape_placer *placer, shape_status status, int64_t count, uint32_t align,
                       const int64_t *pinned);
 
 // The same for a nested open model, which `inner` has measured.
-bool shape_placer_add_model(shape_placer *placer, shape_placer inner, int64_t count, uint32_t align,
+void shape_placer_add_model(shape_placer *placer, shape_placer inner, int64_t count, uint32_t align,
                             const int64_t *pinned);
 
 // An element of the latest member; NULL if it is empty.
