@@ -9,6 +9,7 @@
 
 #include <jansson.h>
 #include <shape/detail/algebra.h>
+#include <shape/detail/traits.h>
 
 static int add_chunk(const char *bytes, size_t length, void *out) {
   text_add_bytes(out, bytes, length);
@@ -71,6 +72,12 @@ static void set_layout(json_t *object, const type *t) {
   set(object, "blocks", is_tensor ? json_for_blocks(t) : json_null());
 }
 
+// In bytes, as every offset here is, and with each run-time index at 0.
+static json_t *json_for_start(const view *v) {
+  if (!formula_is_constant(v->offset) || v->source->has_open_dtype) return json_null();
+  return json_integer(shape_offset_bytes(v->offset.constant, v->source->dtype));
+}
+
 static json_t *json_for_tensor(const declaration *d) {
   const type *t = d->type;
   bool has_count = true;
@@ -82,9 +89,8 @@ static json_t *json_for_tensor(const declaration *d) {
   set(tensor, "bytes", number_if(!type_is_handle(t), t->bytes));
   set(tensor, "align", json_integer(t->align));
   if (d->view) {
-    formula offset = d->view->offset;
     set(tensor, "source", json_string(d->view->source->id.name));
-    set(tensor, "offset", number_if(formula_is_constant(offset), offset.constant));
+    set(tensor, "offset", json_for_start(d->view));
   }
   return tensor;
 }

@@ -210,6 +210,7 @@ static void subtract_savings(planner *p, int64_t *loads) {
 }
 
 static void plan_with_permits(planner *p) {
+  const int64_t work_limit = p->work_left;
   const in_place_problem *problem = p->problem;
   int64_t align = 1, *loads = list_loads(p);
   for (size_t i = 0; i < problem->count; i++)
@@ -227,6 +228,7 @@ static void plan_with_permits(planner *p) {
     plan_by_first_fit(p, align);
   }
   if (p->best.bytes > bound_without_chains && even_links > 0) {
+    p->work_left = work_limit; // so that this is the very plan that there would be without permits
     link_chains(p, LINK_NONE);
     plan_outlines(p);
   }

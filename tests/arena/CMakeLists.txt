@@ -3,6 +3,7 @@ target_include_directories(arena_problems PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(arena_problems PUBLIC shapec_plan)
 
 shapec_unit_test(arena_planner planner.c LIBRARIES arena_problems)
+shapec_unit_test(arena_in_place in_place.c LIBRARIES shapec_plan)
 shapec_script_test(arena_language language.py Plans Errors)
 shapec_script_test(arena_recorded language.py Recorded)
 shapec_script_test(arena_generated generated.py)

@@ -99,6 +99,20 @@ class Plans(arenas.Case):
                          [("input", False, []), ("input", True, []),
                           ("output", False, ["input", "other"])])
 
+    def test_json_gives_the_layouts_of_members_and_leaves_and_the_starts_of_views(self):
+        self.write("net.shape", """tensor t : f32[h: 4, c: 6];  tensor any : f32[h: ?, c: ?];
+            view crop = t.slice(h: 1..).flip(c);  view row = any.at(h: 1);
+            model m { w : t block(c: 2); }  arena a { x : m.w; y : m; step s : x -> y; }""")
+        described = json.loads(self.shapec("describe", "net.shape", "--json").stdout)
+        self.assertEqual([(v["source"], v["offset"]) for v in described["tensors"][2:]],
+                         [("t", (6 + 5) * 4), ("any", None)])
+        x, y = described["arenas"][0]["members"]
+        for item in (x, described["models"][0]["leaves"][0]):
+            self.assertEqual((item["dtype"], item["blocks"]), ("f32", [{"axis": "c", "size": 2}]))
+            self.assertEqual([(a["name"], a["extent"], a["stride"]) for a in item["axes"]],
+                             [("h", 4, 6), ("c", 6, None)])
+        self.assertIsNone(y["axes"])
+
     def test_the_fingerprint_of_the_weights_covers_the_steps(self):
         def symbol(kernel="affine", gain="1", operand="x", attributes=""):
             header = self.generate("net", KERNELS + f"""arena a {attributes} {{

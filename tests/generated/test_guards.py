@@ -92,5 +92,21 @@ class Siblings(harness.Case):
             self.assertIn("above this one", self.shapec("check", "m.shape", status=1).stderr)
 
 
+class WeightSources(harness.Case):
+    def test_each_fault_names_its_cause(self):
+        many = ", ".join(f'"k{i}"' for i in range(17))
+        for member, message in [
+            ("w : f32[i: 48] from(4, 11);", "44 elements, but 'w' has 48"),
+            ("w : f32[i: 48] from(h: 48);", "from(4, 12)"),
+            ("w : inner from(1);", "for a tensor"),
+            ('w : f32[i: 1] raw("Q4_0");', "tensor of u8"),
+            ("w : u8[i: 1] raw(4);", 'raw("Q4_0")'),
+            ('w : u8[] key("a", 1);', "key("),
+            (f"w : inner key({many});", "at most 256 keys"),
+        ]:
+            self.write("m.shape", f"model inner {{ x : u8[] key({many}); }} model m {{ {member} }}")
+            self.assertIn(message, self.shapec("check", "m.shape", status=1).stderr)
+
+
 if __name__ == "__main__":
     harness.main()
