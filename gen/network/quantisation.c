@@ -95,11 +95,16 @@ void net_add_requantisation(net_operator *op, const net_form *input, const net_f
   for (size_t i = first; i < op->fields.count; i++) op->fields.items[i]->need = NET_OPTIONAL;
 }
 
-// An open side is the largest finite f32, as in TFLite.
+// A bound is an f32, or an f64 for a result of f64. An open side is the largest finite number of
+// that type, as in TFLite. `side` is -1 for the lower bound and 1 for the upper.
 static void add_real_bound(net_operator *op, const char *name, bool is_given, double bound,
-                           double open) {
-  bool is_open = !is_given || (open < 0 ? bound <= open : bound >= open);
-  net_field *field = net_add_real(op, name, is_open ? open : bound);
+                           double side, const net_form *result) {
+  bool is_wide = result->dtype == SHAPE_F64;
+  double largest = is_wide ? DBL_MAX : FLT_MAX;
+  bool is_open = !is_given || side * bound >= largest;
+  net_form number = {.dtype = is_wide ? SHAPE_F64 : SHAPE_F32};
+  const net_tensor *value = net_filled(op->net, &number, is_open ? side * largest : bound);
+  net_field *field = net_add_input(op, name, value, "");
   if (is_open) field->need = NET_OPTIONAL;
 }
 
@@ -128,8 +133,8 @@ static int64_t quantise(network *net, double real, const net_form *form) {
 
 void net_add_clamp(net_operator *op, net_clamp clamp, const net_form *result) {
   if (net_is_float(result->dtype)) {
-    add_real_bound(op, "min", clamp.has_min, clamp.min, -FLT_MAX);
-    add_real_bound(op, "max", clamp.has_max, clamp.max, FLT_MAX);
+    add_real_bound(op, "min", clamp.has_min, clamp.min, -1, result);
+    add_real_bound(op, "max", clamp.has_max, clamp.max, 1, result);
     return;
   }
   integer_range range = range_of(result->dtype), kept = range;

@@ -51,10 +51,10 @@ static bool clip_by_operands(const translation *from) {
   return define_result(from, tensor);
 }
 
-// A field `min` is an f32, or an integer that was a double, so wider bounds stay operands.
+// A bound passes through a double, which does not hold every large integer.
 static bool is_exact_bound(double bound, shape_dtype dtype) {
-  if (isinf(bound)) return true;
-  return net_is_float(dtype) ? (double)(float)bound == bound : fabs(bound) < 0x1p53;
+  if (isnan(bound)) return false;
+  return net_is_float(dtype) || isinf(bound) || fabs(bound) < 0x1p53;
 }
 
 // If the bounds cross, all elements become the upper one.
