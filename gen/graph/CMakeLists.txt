@@ -5,6 +5,7 @@ target_sources(shapec_weights PRIVATE
   infer.c
   onnx/call.c
   onnx/fold_arithmetic.c
+  onnx/fold_indexing.c
   onnx/fold_moves.c
   onnx/fold_numbers.c
   onnx/geometry.c

@@ -206,6 +206,13 @@ def only_folded(c):
     x = c.data(2, 3, 4)
     c.check(np.array([3, 4]), "Shape", x, start=-2)
     c.check(np.triu(x, 1), "Trilu", x, 1)
+    c.check(x[..., ::-1, :].cumsum(1)[..., ::-1, :] - x, "CumSum", x, -2, exclusive=1, reverse=1)
+    picks = c.weights(2, 2, 4, dtype="i8", low=-3, high=2)
+    c.check(np.take_along_axis(x, picks, 1), "GatherElements", x, picks, axis=1)
+    c.check(x[[0, 1], [2, 0]], "GatherND", x, [[2], [-3]], batch_dims=1)
+    updates, scattered = c.weights(2, 4), np.array(x)
+    scattered[[1, 0], [2, 1]] = updates
+    c.check(scattered, "ScatterND", x, [[1, 2], [0, 1]], updates)
     q, scales = c.weights(2, 5, dtype="i1"), c.weights(2, 3)
     c.check(q * scales.repeat(2, 1)[:, :5], "DequantizeLinear", q, scales, block_size=2)
 

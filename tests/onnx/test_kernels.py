@@ -38,6 +38,16 @@ class Answers(RunningCase):
     def test_an_old_opset(self):
         self.check([cases.old_opset], opset=6)
 
+    def test_unusual_inputs_and_outputs(self):
+        graph, x = Graph(), np.array([-1, 2], "f4")
+        graph.input(["never_read"])
+        name = graph.input([2])
+        positive = graph.node("Relu", name)
+        for output in name, positive, positive, graph.constant([7.0]), graph.node("Size", name):
+            graph.output(output)
+        outputs = self.run_model(graph.model(), [[], x])
+        self.assertEqual([output.tolist() for output in outputs], [[-1, 2], [0, 2], [0, 2], [7], 2])
+
     def test_folded_constants_need_no_kernel(self):
         self.check(cases.FOLDED, are_inputs_constant=True)
         self.assertNotRegex(self.listing, "(?m)^kernel")

@@ -263,3 +263,26 @@ bool fold_reduce(onnx_call *call, const fold_result *result) {
   } while (fold_next_index(&kept, outer));
   return true;
 }
+
+// An exclusive sum leaves out each element itself.
+bool fold_cumulative_sum(onnx_call *call, const fold_result *result) {
+  const onnx_type *type = result->type;
+  int64_t given = type->rank;
+  int axis;
+  if (!call_integer(call, NULL, 1, &given) || !call_axis(call, given, type->rank, &axis))
+    return false;
+  bool is_exclusive = node_integer(call->node, "exclusive", 0) != 0;
+  bool is_reversed = node_integer(call->node, "reverse", 0) != 0;
+  int64_t extent = type->extent[axis], stride = onnx_count_between(type, axis + 1, type->rank);
+  for (int64_t line = 0, count = onnx_count(type) / extent; line < count; line++) {
+    int64_t start = line / stride * extent * stride + line % stride;
+    number total = integer_number(0);
+    for (int64_t i = 0; i < extent; i++) {
+      int64_t at = start + (is_reversed ? extent - 1 - i : i) * stride;
+      number next = apply(call, ADD, total, load(call, 0, at));
+      store(result, at, is_exclusive ? total : next);
+      total = next;
+    }
+  }
+  return true;
+}

@@ -24,8 +24,8 @@ static size_t element_bytes(const fold_result *result) {
   return (size_t)onnx_element_type(result->type->code)->bytes;
 }
 
-static void copy_run(const fold_result *result, int64_t to, const void *source, int64_t from,
-                     int64_t count) {
+void fold_copy_run(const fold_result *result, int64_t to, const void *source, int64_t from,
+                   int64_t count) {
   size_t size = element_bytes(result);
   memcpy((char *)result->elements + (size_t)to * size, (const char *)source + (size_t)from * size,
          (size_t)count * size);
@@ -42,13 +42,13 @@ static bool copy_strided(onnx_call *call, const fold_result *result, int64_t off
   do {
     int64_t from = offset;
     for (int axis = 0; axis < result->type->rank; axis++) from += index[axis] * strides[axis];
-    copy_run(result, to++, call_elements(call, 0), from, 1);
+    fold_copy_run(result, to++, call_elements(call, 0), from, 1);
   } while (fold_next_index(result->type, index));
   return true;
 }
 
 bool fold_copy(onnx_call *call, const fold_result *result) {
-  copy_run(result, 0, call_elements(call, 0), 0, onnx_count(result->type));
+  fold_copy_run(result, 0, call_elements(call, 0), 0, onnx_count(result->type));
   return true;
 }
 
@@ -88,7 +88,7 @@ bool fold_expand(onnx_call *call, const fold_result *result) {
   int64_t index[SHAPE_MAX_RANK] = {0}, to = 0;
   do {
     int64_t from = fold_broadcast_offset(call_type(call, 0), result->type->rank, index);
-    copy_run(result, to++, call_elements(call, 0), from, 1);
+    fold_copy_run(result, to++, call_elements(call, 0), from, 1);
   } while (fold_next_index(result->type, index));
   return true;
 }
@@ -101,7 +101,7 @@ bool fold_where(onnx_call *call, const fold_result *result) {
     int64_t at = fold_broadcast_offset(condition, rank, index);
     size_t chosen = onnx_integer_at(condition->code, call_elements(call, 0), at) ? 1 : 2;
     int64_t from = fold_broadcast_offset(call_type(call, chosen), rank, index);
-    copy_run(result, to++, call_elements(call, chosen), from, 1);
+    fold_copy_run(result, to++, call_elements(call, chosen), from, 1);
   } while (fold_next_index(result->type, index));
   return true;
 }
@@ -149,7 +149,7 @@ static bool copy_padded(onnx_call *call, const fold_result *result, const onnx_p
     if (from < 0)
       onnx_set_real(result->type->code, result->elements, to++, fill);
     else
-      copy_run(result, to++, call_elements(call, 0), from, 1);
+      fold_copy_run(result, to++, call_elements(call, 0), from, 1);
   } while (fold_next_index(result->type, index));
   return true;
 }
@@ -179,25 +179,9 @@ bool fold_concat(onnx_call *call, const fold_result *result) {
   for (size_t place = 0; place < call->node->inputs.count; place++) {
     int64_t length = onnx_count_between(call_type(call, place), axis, whole->rank);
     for (int64_t row = 0; length && row < rows; row++)
-      copy_run(result, row * row_length + start, call_elements(call, place), row * length, length);
+      fold_copy_run(result, row * row_length + start, call_elements(call, place), row * length,
+                    length);
     start += length;
-  }
-  return true;
-}
-
-bool fold_gather(onnx_call *call, const fold_result *result) {
-  const onnx_type *input = call_type(call, 0), *indices = call_type(call, 1);
-  int axis;
-  if (!call_axis_attribute(call, 0, input->rank, &axis)) return false;
-  int64_t rows = onnx_count_between(input, 0, axis), extent = input->extent[axis];
-  int64_t length = stride_of(input, axis), count = onnx_count(indices);
-  for (int64_t i = 0; i < count; i++) {
-    int64_t index = onnx_integer_at(indices->code, call_elements(call, 1), i);
-    if (index < -extent || index >= extent) return call_fail(call, "has an index out of range");
-    if (index < 0) index += extent;
-    for (int64_t row = 0; row < rows; row++)
-      copy_run(result, (row * count + i) * length, call_elements(call, 0),
-               (row * extent + index) * length, length);
   }
   return true;
 }

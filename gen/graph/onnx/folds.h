@@ -21,15 +21,21 @@ typedef bool onnx_fold(onnx_call *call, const fold_result *result);
 
 // fold_moves.c
 onnx_fold fold_copy, fold_transpose, fold_slice, fold_split, fold_expand, fold_tile, fold_pad,
-    fold_concat, fold_gather, fold_where, fold_triangle;
+    fold_concat, fold_where, fold_triangle;
+
+// fold_indexing.c
+onnx_fold fold_gather, fold_gather_elements, fold_gather_nd, fold_scatter_nd;
 
 // fold_numbers.c
 onnx_fold fold_shape, fold_size, fold_constant_of_shape, fold_range, fold_non_zero, fold_cast,
     fold_quantize, fold_dequantize;
 
 // fold_arithmetic.c
-onnx_fold fold_unary, fold_binary, fold_clip, fold_reduce;
+onnx_fold fold_unary, fold_binary, fold_clip, fold_reduce, fold_cumulative_sum;
 
+// Copies `count` elements of the result's type into it. `to` and `from` count elements.
+void fold_copy_run(const fold_result *result, int64_t to, const void *source, int64_t from,
+                   int64_t count);
 // Counts through the indices of a type in row-major order. False after the last.
 bool fold_next_index(const onnx_type *type, int64_t *index);
 // Where an operand that is broadcast to a type of that rank has the element for one of its indices.

@@ -13,6 +13,7 @@
 #include "graph/onnx/operators.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 // All the constants that are worked out to find shapes may take this many bytes.
 #define INFERENCE_ALLOWANCE (64 << 20)
@@ -51,6 +52,7 @@ static bool compute_folded(model_graph *graph, const graph_value *value, void *e
 static bool can_fold(const graph_node *node, const onnx_operator *row) {
   if (!row->fold) return false;
   if (row->fold == fold_binary && node->inputs.count > MOST_COMBINED_INPUTS) return false;
+  if (strcmp(node_string(node, "reduction", "none"), "none") != 0) return false;
   for (size_t place = 0; place < count_read_inputs(node, row); place++) {
     const graph_value *input = node_input(node, place);
     if (input && !(constant_is_known(input) && onnx_is_number(input->onnx->type.code)))

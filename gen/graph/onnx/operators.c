@@ -33,10 +33,11 @@ static const onnx_operator standard[] = {
     {"Dropout", 1, rule_dropout, NULL},
 
     // Row by row.
-    {"CumProd CumSum GroupNormalization Hardmax InstanceNormalization LogSoftmax LpNormalization "
+    {"CumProd GroupNormalization Hardmax InstanceNormalization LogSoftmax LpNormalization "
      "LRN MeanVarianceNormalization ReverseSequence RMSNormalization RotaryEmbedding "
      "SimplifiedLayerNormalization Softmax",
      1, rule_same, NULL},
+    {"CumSum", 2, rule_same, fold_cumulative_sum},
     {"BatchNormalization", 5, rule_batch_normalization, NULL},
     {"LayerNormalization", 2, rule_layer_normalization, NULL},
     {"ReduceMax ReduceMin ReduceProd ReduceSum", 1, rule_reduce, fold_reduce},
@@ -61,9 +62,10 @@ static const onnx_operator standard[] = {
     {"Expand", 2, rule_expand, fold_expand},
     {"Tile", 2, rule_tile, fold_tile},
     {"Gather", 2, rule_gather, fold_gather},
-    {"GatherElements", 2, rule_gather_elements, NULL},
-    {"GatherND", 2, rule_gather_nd, NULL},
-    {"Scatter ScatterElements ScatterND TensorScatter", 2, rule_same, NULL},
+    {"GatherElements", 2, rule_gather_elements, fold_gather_elements},
+    {"GatherND", 2, rule_gather_nd, fold_gather_nd},
+    {"ScatterND", 3, rule_same, fold_scatter_nd},
+    {"Scatter ScatterElements TensorScatter", 2, rule_same, NULL},
     {"Trilu", 1, rule_same, fold_triangle},
     {"DepthToSpace", 1, rule_depth_to_space, NULL},
     {"SpaceToDepth", 1, rule_space_to_depth, NULL},

@@ -198,7 +198,7 @@ bool rule_gather(onnx_call *call) {
 bool rule_gather_elements(onnx_call *call) {
   call->results[0] = *call_type(call, 1);
   call->results[0].code = call_type(call, 0)->code;
-  return true;
+  return call_type(call, 0)->rank == call->results[0].rank || call_misfit(call);
 }
 
 // Each row of the indices picks from as many axes as it is long, after those of the batch.

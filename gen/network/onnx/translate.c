@@ -214,7 +214,18 @@ static void find_input_scales(const model_graph *graph) {
   }
 }
 
+// An input that nothing reads needs no size, but keeps its number.
+static void empty_unread_inputs(model_graph *graph) {
+  for (size_t i = 0; i < graph->inputs.count; i++) {
+    graph_value *input = graph->inputs.items[i];
+    if (input->onnx->is_read || value_is_fixed(input)) continue;
+    if (!has_value(graph->outputs, input))
+      onnx_set_type(graph, input, &(onnx_type){ONNX_UINT8, 1, {0}});
+  }
+}
+
 network *net_from_onnx(model_graph *graph) {
+  empty_unread_inputs(graph);
   find_input_scales(graph);
   network *net = net_start(graph);
   for (size_t i = 0; i < graph->nodes.count && !net_has_failed(net); i++) {
