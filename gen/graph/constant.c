@@ -15,8 +15,7 @@ bool constant_is_known(const graph_value *value) {
 
 graph_value *constant_add_computed(model_graph *graph, const char *name, const tensor_form *form,
                                    graph_compute *compute, const void *recipe) {
-  graph_value *value = graph_add_value(graph, name);
-  if (!value) return NULL;
+  graph_value *value = graph_add_derived(graph, name);
   value->form = *form;
   value->is_constant = true;
   value->compute = compute;

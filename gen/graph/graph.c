@@ -10,7 +10,7 @@ model_graph *graph_create(weight_file *file) {
   return file->graph;
 }
 
-static graph_value *append_value(model_graph *graph, const char *name) {
+graph_value *graph_add_derived(model_graph *graph, const char *name) {
   pool *memory = &graph->file->memory;
   graph_value *value = POOL_NEW(memory, graph_value);
   value->name = name;
@@ -21,12 +21,12 @@ static graph_value *append_value(model_graph *graph, const char *name) {
 
 graph_value *graph_add_value(model_graph *graph, const char *name) {
   if (!name || !format_count_tensor(graph->file)) return NULL;
-  return append_value(graph, name);
+  return graph_add_derived(graph, name);
 }
 
 // The weight has been counted against the limit of tensors already.
 graph_value *graph_add_stored(model_graph *graph, const weight *item) {
-  graph_value *value = append_value(graph, item->key);
+  graph_value *value = graph_add_derived(graph, item->key);
   value->form = item->form;
   value->is_constant = true;
   value->stored = item;

@@ -127,6 +127,8 @@ model_graph *graph_create(weight_file *file);
 // An activation, whose form the caller fills. `name` may be NULL after a failure, and so is the
 // result.
 graph_value *graph_add_value(model_graph *graph, const char *name);
+// The same for a value that shapec derives, which does not count against the file's limits.
+graph_value *graph_add_derived(model_graph *graph, const char *name);
 // A constant with the weight's key and form.
 graph_value *graph_add_stored(model_graph *graph, const weight *item);
 
