@@ -46,6 +46,10 @@ static const char *stride_literal(emitter *e, const type *t, int i) {
   return stride < 0 ? pool_format(e->memory, "(-%s)", digits) : digits;
 }
 
+static bool has_dim_function(emitter *e, const type *t, const axis *a) {
+  return emit_is_granted(e, t->id.c_name, pool_format(e->memory, "_dim_%s", a->name));
+}
+
 #include "tensor.inc"
 
 // An axis with one index, or one group of blocks, never uses its stride. Leaving it out also keeps
@@ -105,8 +109,7 @@ void emit_tensor(emitter *e, const type *t, const char *recipe) {
   write_introduction(e, t, recipe);
   write_macros(e, t);
   write_typedef(e, t, w.name, w.element);
-  for (const axis *a = t->axes; a < t->axes + t->layout.rank; a++)
-    if (emit_is_granted(e, w.name, pool_format(e->memory, "_dim_%s", a->name))) write_dim(e, t, a);
+  write_dims(e, t, w.name);
   write_offset(e, t, &w);
   write_data(e, t, &w);
   if (shape_dtype_is_packed(t->dtype))

@@ -47,18 +47,21 @@ typedef struct ${name} ${name};
 @end
 >>>)
 
-TEMPLATE(write_dim(emitter *e, const type *t, const axis *a), <<<
+// A line each, since a large model has thousands. The cast keeps a 32-bit target from warning.
+TEMPLATE(write_dims(emitter *e, const type *t, const char *name), <<<
+@if t->layout.rank
 
-SHAPE_INLINE ptrdiff_t ${t->id.c_name}_dim_${a->name}(const ${t->id.c_name} *t) {
-@if formula_is_constant(a->extent)
-  (void)t;
 @end
-@if formula_largest_factor(a->extent) > INT32_MAX
-  return (ptrdiff_t)${a->extent.constant};
+@for const axis *a = t->axes; a < t->axes + t->layout.rank; a++
+@do if (!has_dim_function(e, t, a)) continue
+@if !formula_is_constant(a->extent)
+SHAPE_INLINE ptrdiff_t ${name}_dim_${a->name}(const ${name} *t) { return ${formula_text(e->memory, a->extent, HANDLE)}; }
+@elif a->extent.constant > INT32_MAX
+SHAPE_INLINE ptrdiff_t ${name}_dim_${a->name}(const ${name} *t) { (void)t; return (ptrdiff_t)${a->extent.constant}; }
 @else
-  return ${formula_text(e->memory, a->extent, HANDLE)};
+SHAPE_INLINE ptrdiff_t ${name}_dim_${a->name}(const ${name} *t) { (void)t; return ${a->extent.constant}; }
 @end
-}
+@end
 >>>)
 
 TEMPLATE(write_offset(emitter *e, const type *t, const tensor_words *w), <<<
