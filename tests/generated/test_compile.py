@@ -112,6 +112,10 @@ class Compiling(harness.Case):
         self.assertGreater(len(names), 100)
         for name in sorted(names - set(re.findall(r"^\w+ (\w+)", source, flags=re.M))):
             rival = f"const {name} = 0;" if name.isupper() else f"convert {name} : image -> image;"
+            if re.search("_dim_|_fits$", name):  # these were added later, and so yield
+                header = self.generate("kinds", source + rival)
+                self.assertEqual(re.findall(rf"(\w+) kinds_{name}\(", header), ["void"], name)
+                continue
             self.write("kinds.shape", source + rival)
             self.assertIn("would generate the C name",
                           self.shapec("check", "kinds.shape", status=1).stderr, name)

@@ -50,6 +50,13 @@ class Language(harness.Case):
         self.compile('#include <errno.h>\n#include "net.shape.h"\n'
                      "net_sizes sizes = {.int_ = 1, .errno_ = 2};\n", link=False)
 
+    def test_the_names_of_open_declarations_are_guarded_against_collision(self):
+        source = SIZES + "tensor t : u8[];\nmodel m { v[2] : f32[i: DIM]; }\nblob b : m;\n"
+        for name in "sizes m_bytes m_init m_init_const m_bind b_bytes b_init b_update".split():
+            self.assertIn(f"would generate the C name 'net_{name}'",
+                          self.errors(f"{source}convert {name} : t -> t;"))
+        self.generate("net", "model m { v : u8[]; }\ntensor m_bind : u8[];\ntensor sizes : u8[];")
+
     def test_pack_refuses_an_open_model_even_when_all_is_fixed(self):
         self.write("net.shape", "const N = ?;\nmodel m { v : f32[i: N]; }")
         for command in "pack", "unpack":
