@@ -8,6 +8,7 @@ add_library(shapec_import STATIC
   kernels/offer.c
   kernels/origin.c
   kernels/placement.c
+  kernels/state.c
   kernels/steps.c
   kernels/storage.c
   names.c

@@ -75,7 +75,8 @@ static bool has_one_scale(const net_form *form) {
 static void add_rescaling(net_operator *op, double factor, const char *multipliers) {
   net_add_multiplier(op, "", factor, NET_OPTIONAL, NULL);
   if (net_has_failed(op->net)) return;
-  net_field *input = net_find_field(op, "input_scale"), *output = net_find_field(op, "output_scale");
+  net_field *input = net_find_field(op, "input_scale"),
+            *output = net_find_field(op, "output_scale");
   input->unless = output->unless = multipliers;
   if (factor == 1) input->need = output->need = NET_OPTIONAL;
 }
@@ -93,7 +94,8 @@ net_operator *net_unary(network *net, const char *kind, const net_tensor *input,
   if (!has_one_scale(&input->form) || !has_one_scale(result)) return op;
 
   float from = net_scale_of(net, &input->form), to = net_scale_of(net, result);
-  if (kind_is_among(kind, "quantize")) add_rescaling(op, (double)from / (double)to, "multiplier shift");
+  if (kind_is_among(kind, "quantize"))
+    add_rescaling(op, (double)from / (double)to, "multiplier shift");
   if (kind_is_among(kind, "relu clip")) add_rescaling(op, from / to, "multiplier shift");
   return op;
 }
@@ -182,7 +184,9 @@ static void add_binary_quantisation(net_operator *op, const net_form *input, con
 
 // Only `other` can repeat or be a number in the usual kernel, so it should be the lesser operand.
 static bool is_better_swapped(const char *kind, const net_tensor *input, const net_tensor *other) {
-  if (!kind_is_among(kind, "add mul maximum minimum equal not_equal logical_and logical_or squared_difference"))
+  if (!kind_is_among(
+          kind,
+          "add mul maximum minimum equal not_equal logical_and logical_or squared_difference"))
     return false;
   int64_t input_count = net_count(&input->form), other_count = net_count(&other->form);
   if (input_count != other_count) return input_count < other_count;

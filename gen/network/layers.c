@@ -196,7 +196,8 @@ static const net_tensor *convolve(network *net, const char *kind,
   if (!op) return NULL;
   const int64_t *filter = convolution->filter->form.extent;
   int64_t channels = convolution->input->form.extent[AXIS_C], in = filter[3];
-  if (in == 0 || channels == 0 || channels % in || filter[0] % (channels / in)) return disagree(net);
+  if (in == 0 || channels == 0 || channels % in || filter[0] % (channels / in))
+    return disagree(net);
   add_filter_window(op, convolution, filter + 1, is_transposed);
   // It follows from the extents, but a kernel that has not thought of groups would be wrong.
   net_add_option(op, "groups", channels / in, 1);

@@ -129,7 +129,9 @@ const net_tensor *net_operand(network *net, const graph_value *value) {
   if (known) return known;
   net_form form = net_form_of(net, value);
   if (value->is_state) return remember(net, value, add_variable(net, value, &form));
-  if (constant_is_known(value)) return remember(net, value, add_constant(net, value, &form));
+  bool is_stored_output = value->stored && !value->writer;
+  if (constant_is_known(value) || is_stored_output)
+    return remember(net, value, add_constant(net, value, &form));
   if (value->is_constant)
     return fail_value(net, value, "is a constant that shapec cannot work out");
   if (net_count(&form) == 0) return remember(net, value, net_filled(net, &form, 0));

@@ -100,8 +100,8 @@ const net_tensor *net_reduce(network *net, const char *kind, const net_tensor *i
                              const bool *is_reduced, const net_form *result);
 
 typedef struct net_resizing {
-  const char *kind;        // "resize_bilinear" or "resize_nearest_neighbor"
-  const net_tensor *input; // [n, h, w, c]
+  const char *kind;                       // "resize_bilinear" or "resize_nearest_neighbor"
+  const net_tensor *input;                // [n, h, w, c]
   bool align_corners, half_pixel_centers; // as TFLite means them
   net_form result;
 } net_resizing;

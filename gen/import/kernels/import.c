@@ -5,6 +5,7 @@
 
 #include "import/kernels/listing.h"
 #include "import/kernels/origin.h"
+#include "import/kernels/state.h"
 #include "import/kernels/steps.h"
 #include "network/moves.h"
 #include "sema/generated_names.h"
@@ -40,6 +41,16 @@ static void gather_wishes(storage *s, const network *net, const kernel_fit *fits
   for (size_t i = 0; i < net->outputs.count; i++) {
     const placement in_file_order = placement_row_major(&net->outputs.items[i].tensor->form);
     storage_wish(s, net->outputs.items[i].tensor, &in_file_order);
+  }
+  // A move's sources are best as its result is wanted.
+  for (size_t i = net->operators.count; i-- > 0;) {
+    const net_move *move = net->operators.items[i]->move;
+    const placement *wish = move ? s->tensors[move->result->index].wish : NULL;
+    for (size_t j = 0; wish && j < move->pieces.count; j++) {
+      const net_tensor *source = move->pieces.items[j].source;
+      const placement alike = placement_like(wish, &source->form);
+      storage_wish(s, source, &alike);
+    }
   }
 }
 
@@ -92,7 +103,7 @@ static draft_member *place_output(storage *s, const net_tensor *tensor, const ch
   if (tensor->origin == NET_CONSTANT || tensor->origin == NET_STATE)
     return copy_output(s, tensor, name);
   const placement in_file_order = placement_row_major(&tensor->form);
-  holding held = storage_obtain(s, tensor, &in_file_order, pool_format(d->memory, "to_%s", name));
+  holding held = storage_obtain(s, tensor, &in_file_order);
   if (held.family->is_input) return copy_output(s, tensor, name);
   placement_name_axes(d->memory, &held.place);
   if (held.family->is_kept || held.family->type != draft_tensor(d, &held.place, IN_MEMORY_ORDER))
@@ -102,16 +113,19 @@ static draft_member *place_output(storage *s, const net_tensor *tensor, const ch
 }
 
 static void add_steps(draft *d, network *net, const kernel_fit *fits) {
-  storage s = {d, POOL_ARRAY(d->memory, tensor_storage, net->tensors.count)};
+  storage s = {.file = d, .tensors = POOL_ARRAY(d->memory, tensor_storage, net->tensors.count)};
   const char **input_names = name_edges(d, "input", net->inputs);
   const char **output_names = name_edges(d, "output", net->outputs);
   gather_wishes(&s, net, fits);
   for (size_t i = 0; i < net->inputs.count; i++)
     add_input(&s, &net->inputs.items[i], input_names[i]);
   add_states(&s, net);
+  const bool *is_needless = state_find_needless_copies(net);
   for (size_t i = 0; i < net->operators.count; i++) {
     const net_operator *op = net->operators.items[i];
-    if (op->move)
+    if (is_needless[i])
+      storage_share(&s, op->move->result, storage_find(&s, op->move->pieces.items[0].source));
+    else if (op->move)
       steps_add_move(&s, op);
     else
       steps_add_call(&s, op, &fits[i]);

@@ -5,6 +5,7 @@
 #include "import/kernels.h"
 #include "import/writer.h"
 #include "sema/generated_names.h"
+#include "support/language_limits.h"
 #include "weights/format.h"
 
 #include <stdlib.h>
@@ -228,8 +229,13 @@ const char *import_list_kernels(network *net, const char *output_path) {
   map types = {0};
   write_types(&writer, found, &types);
   for (size_t i = 0; i < found.all.count; i++) {
+    const signature *s = found.all.items[i];
+    net->node = s->first->node;
+    if (s->fields.count == 0 || s->fields.count > LIMIT_KERNEL_FIELDS)
+      net_fail(net, "has %zu fields, and a kernel has 1 to %d", s->fields.count,
+               LIMIT_KERNEL_FIELDS);
     text_add(&writer.out, "\n");
-    write_kernel(&writer, found.all.items[i], &types);
+    write_kernel(&writer, s, &types);
   }
   return writer_finish(
       &writer,

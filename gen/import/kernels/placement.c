@@ -41,12 +41,23 @@ placement placement_like(const placement *model, const net_form *form) {
   return place;
 }
 
+// Such a name tells only an axis's place, which it does not keep through a reshape.
+static bool is_plain_name(const char *name) {
+  if (*name == 'd' && name[1] && !name[1 + strspn(name + 1, "0123456789")]) return true;
+  return strcmp(name, "i") == 0 || strcmp(name, "row") == 0 || strcmp(name, "column") == 0;
+}
+
+bool placement_has_names(const placement *place) {
+  for (int axis = 0; axis < place->layout.rank; axis++)
+    if (!place->axes[axis]) return false;
+  return true;
+}
+
 void placement_name_axes(pool *memory, placement *place) {
+  if (placement_has_names(place)) return;
   tensor_form form = {.rank = place->layout.rank};
-  memcpy(form.axis, place->axes, sizeof form.axis);
-  bool lacks_name = false;
-  for (int axis = 0; axis < form.rank; axis++) lacks_name |= !place->axes[axis];
-  if (!lacks_name) return;
+  for (int axis = 0; axis < form.rank; axis++)
+    if (place->axes[axis] && !is_plain_name(place->axes[axis])) form.axis[axis] = place->axes[axis];
   const char *const *names = names_of_axes(memory, &form);
   for (int axis = 0; axis < form.rank; axis++) place->axes[axis] = names[axis];
 }

@@ -25,6 +25,7 @@ placement placement_row_major(const net_form *form);
 placement placement_like(const placement *model, const net_form *form);
 // Works out `layout` and `span`, once the rest has been changed.
 void placement_arrange(placement *place);
+bool placement_has_names(const placement *place); // for all its axes
 // Gives each axis that lacks a name a plain one.
 void placement_name_axes(pool *memory, placement *place);
 

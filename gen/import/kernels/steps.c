@@ -20,11 +20,11 @@ static const char *words_for(pool *memory, const char *step, const char *field_n
 }
 
 // A view can cut a blocked axis only at whole blocks.
-static holding find_unblocked(storage *s, const net_tensor *tensor, const char *words) {
-  holding held = storage_find(s, tensor, words);
+static holding find_unblocked(storage *s, const net_tensor *tensor) {
+  holding held = storage_find(s, tensor);
   if (!held.place.layout.block_count) return held;
   const placement plain = placement_like(&held.place, &tensor->form);
-  return storage_obtain(s, tensor, &plain, words);
+  return storage_obtain(s, tensor, &plain);
 }
 
 copy_source steps_source(storage *s, const net_tensor *tensor, const placement *model,
@@ -33,7 +33,7 @@ copy_source steps_source(storage *s, const net_tensor *tensor, const placement *
   if (tensor->origin != NET_CONSTANT) {
     const char *words = words_for(memory, step, field_name);
     bool is_state = tensor->origin == NET_STATE; // a copy of which would go stale
-    return storage_source(s, (is_state ? storage_find : find_unblocked)(s, tensor, words), words);
+    return storage_source(s, is_state ? storage_find(s, tensor) : find_unblocked(s, tensor), words);
   }
   copy_source source = {.place = placement_row_major(&tensor->form)};
   memcpy(source.place.axes, model->axes, sizeof source.place.axes);
@@ -46,12 +46,6 @@ const char *steps_piece_name(pool *memory, size_t piece) {
   return pool_format(memory, "input_%zu", piece);
 }
 
-static bool has_all_names(const placement *place) {
-  for (int axis = 0; axis < place->layout.rank; axis++)
-    if (!place->axes[axis]) return false;
-  return true;
-}
-
 // As its first reader wants it, or else as its first source lies.
 static placement place_move_result(storage *s, const net_operator *op) {
   const net_move *move = op->move;
@@ -61,14 +55,13 @@ static placement place_move_result(storage *s, const net_operator *op) {
   for (size_t i = 0; i < move->pieces.count; i++) {
     const net_tensor *source = move->pieces.items[i].source;
     if (source->origin == NET_CONSTANT) continue;
-    const char *words = words_for(s->file->memory, op->name, steps_piece_name(s->file->memory, i));
-    holding held = storage_find(s, source, words);
+    holding held = storage_find(s, source);
     place = placement_like(&held.place, form);
     break;
   }
   if (!wish) return place;
   placement wanted = wish->layout.block_count ? placement_like(wish, form) : *wish;
-  if (!has_all_names(&wanted) && has_all_names(&place))
+  if (!placement_has_names(&wanted) && placement_has_names(&place))
     memcpy(wanted.axes, place.axes, sizeof wanted.axes);
   return wanted;
 }
@@ -78,7 +71,7 @@ void steps_add_move(storage *s, const net_operator *op) {
   const net_move *move = op->move;
   holding target;
   if (move->result->origin == NET_STATE) {
-    target = storage_find(s, move->result, op->name);
+    target = storage_find(s, move->result);
   } else {
     placement place = place_move_result(s, op);
     target = storage_add(s, move->result, draft_member_name(s->file, op->name), place);
@@ -134,8 +127,7 @@ static void choose_run_placement(call *c, const kernel_fit *fit) {
       model = f->given;
   }
   if (model) {
-    const char *words = words_for(c->memory, c->op->name, model->name);
-    const placement held = storage_find(c->store, model->tensor, words).place;
+    const placement held = storage_find(c->store, model->tensor).place;
     bool has_blocks = held.layout.block_count > 0;
     bool can_stay = has_blocks && placement_is_dense(&held) && !is_broadcast;
     c->run = can_stay ? held : placement_like(&held, form);
@@ -166,7 +158,7 @@ static void pass_weight(call *c, const net_field *given, const placement *place)
 
 static void pass_activation(call *c, const net_field *given, const placement *place) {
   const char *words = words_for(c->memory, c->op->name, given->name);
-  holding held = storage_obtain(c->store, given->tensor, place, words);
+  holding held = storage_obtain(c->store, given->tensor, place);
   draft_member *operand_member = storage_member(c->store, &held, words);
   LIST_PUSH(c->memory, c->step.reads, operand_member);
 }
@@ -210,8 +202,7 @@ static void pass_run(call *c, const field_fit *f) {
 static placement choose_placement(const call *c, const field_fit *f) {
   const type *wanted = f->wanted->declared->type;
   if (wanted->arrangement || wanted->layout.rank == 1) return *f->place;
-  const char *words = words_for(c->memory, c->op->name, f->given->name);
-  placement held = storage_find(c->store, f->given->tensor, words).place;
+  placement held = storage_find(c->store, f->given->tensor).place;
   memcpy(held.axes, f->place->axes, sizeof held.axes);
   operand offered = placement_operand(&held);
   return kernel_field_problem(c->memory, wanted, &offered, NULL) ? *f->place : held;
@@ -230,7 +221,7 @@ static void pass_input(call *c, const field_fit *f) {
 
 // State has the placement that its first kernel wants.
 static void pass_state(call *c, const field_fit *f) {
-  draft_member *state = storage_find(c->store, f->given->tensor, c->op->name).family;
+  draft_member *state = storage_find(c->store, f->given->tensor).family;
   if (state->type != draft_tensor(c->store->file, f->place, IN_MEMORY_ORDER)) {
     c->op->net->node = c->op->node;
     net_fail(c->op->net, "shares its %s with a kernel that has another layout or other axes for it",

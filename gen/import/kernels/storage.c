@@ -40,8 +40,12 @@ void storage_wish(storage *s, const net_tensor *tensor, const placement *place) 
 holding storage_add(storage *s, const net_tensor *tensor, const char *name, placement place) {
   placement_name_axes(s->file->memory, &place);
   holding held = {draft_add_member(s->file, name, &place), place};
-  LIST_PUSH(s->file->memory, s->tensors[tensor->index].holdings, held);
+  storage_share(s, tensor, held);
   return held;
+}
+
+void storage_share(storage *s, const net_tensor *tensor, holding held) {
+  LIST_PUSH(s->file->memory, s->tensors[tensor->index].holdings, held);
 }
 
 draft_member *storage_member(storage *s, holding *held, const char *words) {
@@ -54,12 +58,12 @@ copy_source storage_source(storage *s, holding held, const char *words) {
   return (copy_source){found, .place = held.place};
 }
 
-holding storage_find(storage *s, const net_tensor *tensor, const char *words) {
+holding storage_find(storage *s, const net_tensor *tensor) {
   if (!has_source(tensor)) return s->tensors[tensor->index].holdings.items[0];
-  holding held = storage_find(s, tensor->source, words), result = {.family = held.family};
+  holding held = storage_find(s, tensor->source), result = {.family = held.family};
   if (from_source(tensor, &held.place, &result.place)) return result;
   const placement in_file_order = placement_row_major(&tensor->source->form);
-  held = storage_obtain(s, tensor->source, &in_file_order, words);
+  held = storage_obtain(s, tensor->source, &in_file_order);
   result.family = held.family;
   from_source(tensor, &held.place, &result.place);
   return result;
@@ -68,17 +72,15 @@ holding storage_find(storage *s, const net_tensor *tensor, const char *words) {
 // The wanted placement, with the held one's names unless it has all its own.
 static placement with_names(const placement *wanted, const placement *held) {
   placement place = *wanted;
-  for (int axis = 0; axis < place.layout.rank; axis++)
-    if (!wanted->axes[axis]) memcpy(place.axes, held->axes, sizeof place.axes);
+  if (!placement_has_names(wanted)) memcpy(place.axes, held->axes, sizeof place.axes);
   return place;
 }
 
 // A copy is made as near to the writer as it can be, where every reader will find it.
-holding storage_obtain(storage *s, const net_tensor *tensor, const placement *wanted,
-                       const char *words) {
+holding storage_obtain(storage *s, const net_tensor *tensor, const placement *wanted) {
   placement of_source, derived;
   if (to_source(tensor, wanted, &of_source)) {
-    holding held = storage_obtain(s, tensor->source, &of_source, words);
+    holding held = storage_obtain(s, tensor->source, &of_source);
     from_source(tensor, &held.place, &derived);
     return (holding){held.family, with_names(wanted, &derived)};
   }
@@ -88,12 +90,14 @@ holding storage_obtain(storage *s, const net_tensor *tensor, const placement *wa
     if (placement_serves(&held->place, wanted))
       return (holding){held->family, with_names(wanted, &held->place)};
   }
-  holding found = storage_find(s, tensor, words);
+  holding found = storage_find(s, tensor);
   if (placement_serves(&found.place, wanted))
     return (holding){found.family, with_names(wanted, &found.place)};
 
-  copy_source source = storage_source(s, found, pool_format(s->file->memory, "%s_source", words));
-  const char *name = draft_member_name(s->file, words);
+  pool *memory = s->file->memory;
+  const char *name =
+      draft_member_name(s->file, pool_format(memory, "reorder_%zu", s->copy_count++));
+  copy_source source = storage_source(s, found, pool_format(memory, "%s_input", name));
   holding copy = storage_add(s, tensor, name, with_names(wanted, &source.place));
   net_piece whole = net_whole_piece(tensor);
   storage_copy(s, &source, &whole, &copy, NULL, name);

@@ -19,6 +19,7 @@ typedef struct tensor_storage {
 typedef struct storage {
   draft *file;
   tensor_storage *tensors; // by the index of a tensor
+  size_t copy_count;
 } storage;
 
 // Records how a reader will want the tensor, unless an earlier one has. Where no kernel writes the
@@ -28,15 +29,17 @@ void storage_wish(storage *s, const net_tensor *tensor, const placement *place);
 // Adds a member that holds the tensor, for a step to write. `name` has been taken.
 holding storage_add(storage *s, const net_tensor *tensor, const char *name, placement place);
 
-// These take an activation that has been written. `words` name any member and step that they add.
+// Lets a holding that exists already hold the tensor too.
+void storage_share(storage *s, const net_tensor *tensor, holding held);
+
+// These two take an activation that has been written, and may add the step that copies it.
 
 // A holding that costs no copy, if there can be one.
-holding storage_find(storage *s, const net_tensor *tensor, const char *words);
-// One with this placement, and with those of its axis names that it has.
-holding storage_obtain(storage *s, const net_tensor *tensor, const placement *wanted,
-                       const char *words);
+holding storage_find(storage *s, const net_tensor *tensor);
+// One with this placement, and with its axis names if it has them all.
+holding storage_obtain(storage *s, const net_tensor *tensor, const placement *wanted);
 
-// The member of the holding's family that has its type.
+// The member of the holding's family that has its type. `words` name it if it must be added.
 draft_member *storage_member(storage *s, holding *held, const char *words);
 
 // What a conversion reads: a member or a weight, with the placement that its type has.

@@ -155,7 +155,8 @@ static bool dequantise_constant(model_graph *graph, const graph_value *value, vo
   shape_copy(&(shape_tensor){elements, SHAPE_F32, false, from.layout}, &from);
   constant_close(&data);
 
-  for (int axis = source->form.rank - 1; quantisation->count > 1 && axis > quantisation->axis; axis--)
+  for (int axis = source->form.rank - 1; quantisation->count > 1 && axis > quantisation->axis;
+       axis--)
     inner *= source->form.extent[axis];
   float *reals = elements;
   for (int64_t i = 0; quantisation->count && i < count; i++) {

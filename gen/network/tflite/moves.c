@@ -251,7 +251,8 @@ static bool shape(tflite_translator *t) {
   net_form result = tflite_result_form(t);
   if (is_kind(t, "RANK")) return tflite_finish(t, net_filled(t->net, &result, input.rank));
   if (net_count(&result) != input.rank) return false;
-  if (result.dtype == SHAPE_I64) return tflite_finish(t, net_constant(t->net, &result, input.extent));
+  if (result.dtype == SHAPE_I64)
+    return tflite_finish(t, net_constant(t->net, &result, input.extent));
   int32_t narrow[SHAPE_MAX_RANK];
   for (int axis = 0; axis < input.rank; axis++) narrow[axis] = (int32_t)input.extent[axis];
   return result.dtype == SHAPE_I32 && tflite_finish(t, net_constant(t->net, &result, narrow));

@@ -31,7 +31,8 @@ static const tensor_form *input_form(const open_result *result, size_t place) {
 // NULL unless the operand is a constant with that many elements, all of which fit 32 bits.
 static const int64_t *input_integers(const open_result *result, size_t place, int64_t count) {
   const graph_value *value = node_input(result->node, place);
-  if (!constant_is_known(value) || value->form.raw || form_count(&value->form) != count) return NULL;
+  if (!constant_is_known(value) || value->form.raw || form_count(&value->form) != count)
+    return NULL;
   if (value->stored->source->external) return NULL;
   const int64_t *integers = constant_integers(result->graph, value);
   for (int64_t i = 0; integers && i < count; i++)

@@ -120,7 +120,9 @@ static void read_field(model_graph *graph, graph_node *node, flat_table options,
   case 'i':
   case 'I': node_add_integer(graph, node, name, flat_int32(options, field)); return;
   case 'l': node_add_integer(graph, node, name, (int64_t)flat_integer(options, field, 8)); return;
-  case 'f': node_add_real(graph, node, name, real_from_bits(flat_integer(options, field, 4))); return;
+  case 'f':
+    node_add_real(graph, node, name, real_from_bits(flat_integer(options, field, 4)));
+    return;
   case 'v': add_list(graph, node, name, flat_list(options, field, 4), ATTRIBUTE_INTEGERS); return;
   case 'r': add_list(graph, node, name, flat_list(options, field, 4), ATTRIBUTE_REALS); return;
   case 's': {

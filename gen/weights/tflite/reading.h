@@ -22,10 +22,10 @@ typedef struct tflite_tensor {
   const char *key;
   weight *item; // NULL if it has no data
   graph_value *value;
-  bool is_edge;    // an input or an output
-  bool is_sizeless; // it lives outside TFLite's arena, as a string or a resource does
-  bool is_omitted; // a note has said so
-  bool lacks_rank; // its shape is empty, and the file does not say that it is a scalar
+  bool is_edge;                 // an input or an output
+  bool is_sizeless;             // it lives outside TFLite's arena, as a string or a resource does
+  bool is_omitted;              // a note has said so
+  bool lacks_rank;              // its shape is empty, and the file does not say that it is a scalar
   bool is_open[SHAPE_MAX_RANK]; // by axis: the extent in the file only stands in for the true one
 } tflite_tensor;
 

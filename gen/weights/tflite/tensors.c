@@ -35,14 +35,29 @@ enum { TYPE_FLOAT32 = 0, TYPE_UINT8 = 3, TYPE_INT64 = 4, TYPE_BFLOAT16 = 18 };
 
 // By TensorType. Those with a count of 0 have no fixed size.
 static const element_type types[] = {
-    NATIVE_TYPE(SHAPE_F32, 4),       NATIVE_TYPE(SHAPE_F16, 2),     NATIVE_TYPE(SHAPE_I32, 4),
-    NATIVE_TYPE(SHAPE_U8, 1),        NATIVE_TYPE(SHAPE_I64, 8),     RAW_TYPE("STRING", 0, 0),
-    NATIVE_TYPE(SHAPE_BOOL, 1),      NATIVE_TYPE(SHAPE_I16, 2),     RAW_TYPE("COMPLEX64", 1, 8),
-    NATIVE_TYPE(SHAPE_I8, 1),        NATIVE_TYPE(SHAPE_F64, 8),     RAW_TYPE("COMPLEX128", 1, 16),
-    NATIVE_TYPE(SHAPE_U64, 8),       RAW_TYPE("RESOURCE", 0, 0),    RAW_TYPE("VARIANT", 0, 0),
-    NATIVE_TYPE(SHAPE_U32, 4),       NATIVE_TYPE(SHAPE_U16, 2),     PACKED_TYPE("INT4", SHAPE_I4, 2, 1),
-    NATIVE_TYPE(SHAPE_BF16, 2),      RAW_TYPE("INT2", 4, 1),        PACKED_TYPE("UINT4", SHAPE_U4, 2, 1),
-    RAW_TYPE("FLOAT8_E4M3FN", 1, 1), RAW_TYPE("FLOAT8_E5M2", 1, 1),
+    NATIVE_TYPE(SHAPE_F32, 4),
+    NATIVE_TYPE(SHAPE_F16, 2),
+    NATIVE_TYPE(SHAPE_I32, 4),
+    NATIVE_TYPE(SHAPE_U8, 1),
+    NATIVE_TYPE(SHAPE_I64, 8),
+    RAW_TYPE("STRING", 0, 0),
+    NATIVE_TYPE(SHAPE_BOOL, 1),
+    NATIVE_TYPE(SHAPE_I16, 2),
+    RAW_TYPE("COMPLEX64", 1, 8),
+    NATIVE_TYPE(SHAPE_I8, 1),
+    NATIVE_TYPE(SHAPE_F64, 8),
+    RAW_TYPE("COMPLEX128", 1, 16),
+    NATIVE_TYPE(SHAPE_U64, 8),
+    RAW_TYPE("RESOURCE", 0, 0),
+    RAW_TYPE("VARIANT", 0, 0),
+    NATIVE_TYPE(SHAPE_U32, 4),
+    NATIVE_TYPE(SHAPE_U16, 2),
+    PACKED_TYPE("INT4", SHAPE_I4, 2, 1),
+    NATIVE_TYPE(SHAPE_BF16, 2),
+    RAW_TYPE("INT2", 4, 1),
+    PACKED_TYPE("UINT4", SHAPE_U4, 2, 1),
+    RAW_TYPE("FLOAT8_E4M3FN", 1, 1),
+    RAW_TYPE("FLOAT8_E5M2", 1, 1),
 };
 
 // Where a tensor's bytes are, and whether they are plainly its elements.
@@ -117,8 +132,8 @@ static bool find_external_data(const tflite_model *model, const tflite_tensor *t
   const flat_table *buffer =
       map_get(&model->external_buffers, pool_format(&file->memory, "%" PRIu64, id));
   if (!buffer)
-    return format_fail_tensor(file, tensor->key, "has external buffer %" PRIu64 ", which is missing",
-                              id);
+    return format_fail_tensor(file, tensor->key,
+                              "has external buffer %" PRIu64 ", which is missing", id);
   uint64_t group = flat_integer(*buffer, EXTERNAL_GROUP, 4);
   if (group < model->external_groups.count) {
     flat_table table = flat_table_at(model->external_groups, (size_t)group);
@@ -129,7 +144,8 @@ static bool find_external_data(const tflite_model *model, const tflite_tensor *t
   uint64_t offset = flat_integer(*buffer, EXTERNAL_OFFSET, 8);
   data->size = flat_integer(*buffer, EXTERNAL_LENGTH, 8);
   if (offset > INT64_MAX || data->size > INT64_MAX)
-    return format_fail_tensor(file, tensor->key, "has an external offset or length that is no size");
+    return format_fail_tensor(file, tensor->key,
+                              "has an external offset or length that is no size");
   data->external_offset = (int64_t)offset;
 
   span packing = flat_list(*buffer, EXTERNAL_PACKING, 1).bytes;
@@ -257,8 +273,8 @@ static void read_quantisation(tflite_subgraph *subgraph, size_t index) {
   bool is_vector = flat_list(tensor->table, TENSOR_SHAPE, 4).count == 1;
   quantisation->axis = is_vector ? 0 : flat_int32(table, QUANTIZATION_DIMENSION);
   if (scales.count > 1 && !is_vector)
-    tensor->value->remark = pool_format(&table.file->memory, "a scale for each index of axis %d",
-                                        quantisation->axis);
+    tensor->value->remark =
+        pool_format(&table.file->memory, "a scale for each index of axis %d", quantisation->axis);
 }
 
 static bool read_tensor(tflite_subgraph *subgraph, size_t index) {
