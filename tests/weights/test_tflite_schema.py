@@ -97,7 +97,8 @@ class Bytes(Case):
         blocks = {0: word(scales), 1: word(-1), 2: word(32)}
         for name, kind, details in [("b", 2, blocks), ("c", 1, {}),
                                     ("m", 3, {**blocks, 2: word(0), 3: Vector("i", [0, 1])})]:
-            model.tensor([4, 64], "int4", name, noise(128), more={4: {4: bytes([kind]), 5: details}})
+            model.tensor([4, 64], "int4", name, noise(128),
+                         more={4: {4: bytes([kind]), 5: details}})
         source = self.load_model(model)
         self.assertRegex(source, r"w0 .*// a scale for each index of axis 0\n")
         self.assertRegex(source, r"w1 .*// a scale for each index of axis 1\n")
