@@ -69,7 +69,7 @@ int tiny_mean(const tiny_mean_args *args, void *context) {
 
   // The division by the count goes into the multiplier, which is first made as large as fits.
   int32_t extra_bits = 0;
-  while (input.dim_i >> (extra_bits + 1) > 0 && extra_bits < 31 + args->shift) extra_bits++;
+  while (input.dim_i >> (extra_bits + 1) > 0 && extra_bits - 31 < args->shift) extra_bits++;
   int32_t multiplier = (int32_t)(((int64_t)args->multiplier << extra_bits) / input.dim_i);
 
   for (ptrdiff_t n = 0; n < input.dim_n; n++)

@@ -77,8 +77,8 @@ class Windows(harness.Case):
 
     def spellings(self, name):
         backwards = str(self.folder / name).replace("/", "\\")
-        return [f"{FOLDER}\\{name}", f"{FOLDER}/{name}", f"Z:{backwards}", f"z:{self.folder / name}",
-                backwards]
+        return [f"{FOLDER}\\{name}", f"{FOLDER}/{name}", f"Z:{backwards}",
+                f"z:{self.folder / name}", backwards]
 
     def test_every_spelling_of_a_path_gives_the_same_header(self):
         header = self.shapec(self.folder / "net.shape").stdout.encode()

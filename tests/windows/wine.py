@@ -46,7 +46,8 @@ class Start(harness.Case):
 
         settings = " ".join(f"{name}={shlex.quote(value)}" for name, value in SETTINGS.items())
         program = shlex.quote(str(INSTALLED / "bin" / "shapec.exe"))
-        wrapper = self.write(FOLDER / "shapec", f'#!/bin/sh\n{settings} exec {WINE} {program} "$@"\n')
+        wrapper = self.write(FOLDER / "shapec",
+                             f'#!/bin/sh\n{settings} exec {WINE} {program} "$@"\n')
         wrapper.chmod(0o755)
         (FOLDER / "wine").mkdir(exist_ok=True)
         in_background("wineserver", "-p900")
