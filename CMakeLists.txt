@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(shapec VERSION 0.1.0 DESCRIPTION "A shape compiler for C" LANGUAGES C)
+project(shapec VERSION 0.2.0 DESCRIPTION "A shape compiler for C" LANGUAGES C)
 
 include(cmake/shapec-tool.cmake)
 set(whole_project OFF)
