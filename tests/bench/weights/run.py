@@ -108,6 +108,23 @@ def measure_pack(shapec: str, folder: Path) -> None:
         report(f"{name}, heap", "runs" if fits else "fails", "within 64 MiB", fits)
 
 
+def time_tall_transpose(shapec: str, folder: Path, mebibytes: int) -> float:
+    """Each window of the result has a few bytes of every row of the source."""
+    rows = mebibytes * MIB // 128
+    np.save(folder / "w.npy", np.tile(np.arange(64, dtype="<u2"), (rows, 1)))
+    (folder / "tall.shape").write_text(f"model m {{ w : u16[a: {rows}, b: 64] order(b, a); }}")
+    took = min(seconds(folder, shapec, "pack", "tall.shape", "m", "w.npy", "--raw", "-o", os.devnull)
+               for _ in range(ROUNDS))
+    (folder / "w.npy").unlink()
+    return took
+
+
+def measure_growth(shapec: str, folder: Path) -> None:
+    small, large = (time_tall_transpose(shapec, folder, size) for size in (64, 640))
+    report("transpose [N, 64], 640 MiB", f"{large:.2f} s, {large / small:.1f}x 64 MiB",
+           "at most 13x", large <= 13 * small)
+
+
 def build_map(shapec: str, compiler: list[str], folder: Path) -> None:
     seconds(folder, *pack_command(shapec, "model.shape", "model.image"))
     seconds(folder, shapec, "model.shape", "-o", "model.shape.h")
@@ -143,6 +160,7 @@ def main() -> None:
         small = write_model(Path(name, "small").resolve(), layers=10, width=128)
         seconds(small, *importing)
         measure_source(shapec, cc, small)
+        measure_growth(shapec, small)
 
         large = write_model(Path(name, "large").resolve(), layers=32, width=1024)
         took = min(seconds(large, *importing) for _ in range(ROUNDS))
