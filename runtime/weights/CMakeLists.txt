@@ -2,6 +2,8 @@
 add_library(shapec_weights_library STATIC EXCLUDE_FROM_ALL
   bind.c
   bind_keys.c
+  bind_sizes.c
+  bind_tensor.c
   chain.c
   error.c
   find.c
