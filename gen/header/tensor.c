@@ -1,5 +1,6 @@
 // A tensor's or a view's macros, type and accessors.
 #include "emit/emitter.h"
+#include "sema/packed.h"
 
 #include <shape/detail/algebra.h>
 #include <shape/detail/traits.h>
@@ -48,6 +49,26 @@ static const char *stride_literal(emitter *e, const type *t, int i) {
 
 static bool has_dim_function(emitter *e, const type *t, const axis *a) {
   return emit_is_granted(e, t->id.c_name, pool_format(e->memory, "_dim_%s", a->name));
+}
+
+// The index of the quantised block that holds a value. Rows are whole blocks, so each axis can
+// count blocks on its own, and a loop over them becomes a step of a pointer.
+static const char *block_sum(emitter *e, const type *t) {
+  int block = shape_dtype_block(t->dtype), row = packed_row_axis(t->axes, t->layout.rank);
+  text sum = {0};
+  for (int i = 0; i < t->layout.rank && !type_is_empty(t); i++) {
+    const axis *a = &t->axes[i];
+    if (formula_is(a->extent, 1) || formula_is(a->stride, 0)) continue;
+    text_separate(&sum, " + ");
+    if (i == row)
+      text_format(&sum, "%s / %d", a->parameter, block);
+    else if (formula_is_constant(a->stride))
+      text_format(&sum, "%s * %lld", a->parameter, (long long)(a->stride.constant / block));
+    else
+      text_format(&sum, "%s * (%s / %d)", a->parameter, formula_text(e->memory, a->stride, HANDLE),
+                  block);
+  }
+  return sum.length ? text_finish(&sum, e->memory) : "0";
 }
 
 #include "tensor.inc"

@@ -115,7 +115,12 @@ TEMPLATE(write_packed_accessors(emitter *e, const type *t, const tensor_words *w
 @for const twin *c = TWINS; c < TWINS + 2; c++
 
 SHAPE_ACCESSOR ${c->qualifier}${w->element} *${w->name}_at${c->suffix}(${emit_receiver(t, c)}${w->name} *t${w->parameters}) {
+@if shape_dtype_is_quantised(t->dtype)
+  (void)${w->name}_offset(${w->offset_arguments}); /* checks the indices */
+  return ${w->name}_data${c->suffix}(t) + (${block_sum(e, t)});
+@else
   return ${w->name}_data${c->suffix}(t) + shape_block_index(${w->name}_offset(${w->offset_arguments}), ${shape_dtype_block(t->dtype)});
+@end
 }
 @end
 

@@ -8,7 +8,8 @@ enum { SHAPE_DTYPES(ROW_NUMBER) };
 #define CHECK_ROW(dtype, name, kind, bytes, block, stored, value)                                  \
   _Static_assert((int)ROW_OF_##dtype == (int)(dtype), #name " is out of order");                   \
   _Static_assert(((block) & ((block) - 1)) == 0, #name "'s block is no power of two");             \
-  _Static_assert(sizeof(&shape_load_##name) > 0, #name " has no function that reads it");
+  _Static_assert(_Generic(&shape_load_##name, default: true),                                      \
+                 #name " has no function that reads it");
 SHAPE_DTYPES(CHECK_ROW)
 
 #define CHECK_STRUCT(dtype, name, kind, bytes, block, stored, value)                               \

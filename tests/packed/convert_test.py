@@ -28,7 +28,8 @@ class Side:
         # A source that lies by columns is written so, to make the conversion permute its axes.
         order = "cr" if self.by_columns and name[0] == "s" else "rc"
         axes = ", ".join(f"{a}: {'?' if a in self.open_axes else self.extents[a]}" for a in order)
-        return f"tensor {name} : {self.dtype}[{axes}] order({'c, r' if self.by_columns else 'r, c'});"
+        in_memory = "c, r" if self.by_columns else "r, c"
+        return f"tensor {name} : {self.dtype}[{axes}] order({in_memory});"
 
     def pointer(self, name, memory):
         """C that reads the side's bytes and declares `name`."""
@@ -50,7 +51,8 @@ class Side:
 
 class Conversion:
     def __init__(self, src, dst, scaled_axis=None, pad=None, values=None):
-        self.src, self.dst, self.scaled_axis, self.pad, self.values = src, dst, scaled_axis, pad, values
+        self.src, self.dst, self.values = src, dst, values
+        self.scaled_axis, self.pad = scaled_axis, pad
 
     def source(self, i):
         scale = f"scale({self.scaled_axis})" if self.scaled_axis else ""
@@ -70,7 +72,7 @@ class Conversion:
         if self.values:
             src = self.values(rng, self.src.count // 32).tobytes()
         before = reference.random_bytes(rng, self.dst.dtype, self.dst.count)
-        if self.src.dtype == self.dst.dtype and self.src.dtype in QUANTISED and not self.scaled_axis:
+        if self.src.dtype == self.dst.dtype and self.src.dtype in QUANTISED:
             return src, before, src
         values = reference.decode(self.src.dtype, bytes(src))[self.src.offsets]
         if self.scaled_axis:
@@ -137,7 +139,8 @@ def needs(*programs):
 class Conversions(harness.Case):
     def check(self, conversions, compiler, *flags, runner=(), order="<"):
         self.generate("net", "".join(c.source(i) for i, c in enumerate(conversions)))
-        self.write("main.c", PRELUDE + "".join(c.code(i) for i, c in enumerate(conversions)) + "}\n")
+        body = "".join(c.code(i) for i, c in enumerate(conversions))
+        self.write("main.c", PRELUDE + body + "}\n")
         warnings = [] if compiler == "tcc" else harness.WARNINGS
         self.command(compiler, *warnings, *flags, "-I", harness.INCLUDE, "main.c", "-o", "program")
 

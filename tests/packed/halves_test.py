@@ -1,4 +1,4 @@
-"""f16 and bf16 accessors use the processor's instructions, and give the same bits with and without."""
+"""f16 and bf16 accessors give the same bits with the processor's instructions and without."""
 
 import platform
 import shutil

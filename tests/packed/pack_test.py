@@ -69,8 +69,9 @@ class Case(harness.Case):
         self.rng = np.random.default_rng(harness.SEED)
 
     def write_gguf(self, tensors):
-        return self.write("w.gguf", writers.gguf(
-            [(key, GGML_TYPES[dtype], SHAPE, bytes(data)) for key, (dtype, data) in tensors.items()]))
+        entries = [(key, GGML_TYPES[dtype], SHAPE, bytes(data))
+                   for key, (dtype, data) in tensors.items()]
+        return self.write("w.gguf", writers.gguf(entries))
 
     def own_answers(self):
         source = reference.awkward_floats(self.rng, 64).clip(-1e5, 1e5)
@@ -78,7 +79,8 @@ class Case(harness.Case):
         for q in QUANTISED:
             blocks = (reference.quantise(q, source) if q in reference.WRITABLE
                       else bytes(reference.random_bytes(self.rng, q, source.size)))
-            tensors |= {q: (q, blocks), f"{q}.values": ("f32", reference.decode(q, blocks).tobytes())}
+            tensors[q] = q, blocks
+            tensors[f"{q}.values"] = "f32", reference.decode(q, blocks).tobytes()
         return self.write_gguf(tensors)
 
     def check_answers(self, files, compiler, *flags, runner=()):
@@ -112,9 +114,10 @@ class Native(Case):
         self.write_gguf({"w": ("q4_1", data)})
         values = reference.decode("q4_1", data).reshape(SHAPE)
         self.assertEqual(self.packed("w : u8[r: 4, byte: 320];"), data)
-        self.assertEqual(self.packed(f"w : f16{AXES} order(c, r);"), values.T.astype("f2").tobytes())
+        self.assertEqual(self.packed(f"w : f16{AXES} order(c, r);"),
+                         values.T.astype("f2").tobytes())
         self.assertEqual(self.packed(f"w : q8_0{AXES};"), reference.quantise("q8_0", values))
-        self.assertEqual(self.packed("w : f32[r: 4, c: 256, two: 2] order(two, r, c) from(4, 512);"),
+        self.assertEqual(self.packed("w : f32[r: 4, c: 256, k: 2] order(k, r, c) from(4, 512);"),
                          values.reshape(4, 256, 2).transpose(2, 0, 1).tobytes())
         self.assertEqual(self.packed("w : q4_1[a: 2, b: 2, c: 512] order(b, a, c) from(4, 512);"),
                          np.frombuffer(data, "u1").reshape(2, 2, -1).swapaxes(0, 1).tobytes())
@@ -128,7 +131,8 @@ class Native(Case):
                                  "i4[r: 3, c: 3] pitch(r: 1)": b"\x21\x03\xf4\x08\x67\x05",
                                  "i8[r: 3, c: 3]": b"\1\2\3\4\xff\xf8\7\6\5"}.items():
             self.assertEqual(self.packed(f"w : {member};", "w.onnx"), expected, member)
-        self.assertIn("changes 2 of its 9 values", self.pack("w : u4[r: 3, c: 3];", "w.onnx").stderr)
+        warning = self.pack("w : u4[r: 3, c: 3];", "w.onnx").stderr
+        self.assertIn("changes 2 of its 9 values", warning)
 
     def test_what_cannot_be_made_is_refused(self):
         self.write_gguf({"w": ("q8_0", reference.random_bytes(self.rng, "q8_0", 2048))})
@@ -145,8 +149,8 @@ class Native(Case):
         self.assertRegex((self.dir / "net.shape").read_text(), r"q6_k\[\w+: 4, \w+: 512\]")
         self.shapec("pack", "net.shape", "weights", "w.gguf", "-o", "image")
         self.assertEqual((self.dir / "image").read_bytes()[64:], data)
-        errors = self.shapec("unpack", "net.shape", "weights", "image", "-o", "back", status=1).stderr
-        self.assertIn("cannot unpack 'w': it is q6_k", errors)
+        result = self.shapec("unpack", "net.shape", "weights", "image", "-o", "back", status=1)
+        self.assertIn("cannot unpack 'w': it is q6_k", result.stderr)
         self.assertFalse((self.dir / "back").exists())
 
 

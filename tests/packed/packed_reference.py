@@ -159,7 +159,8 @@ def store(name, data, offsets, values):
         data[:] = (nibbles[0::2] | nibbles[1::2] << 4).tobytes()
     else:
         whole = np.dtype(("V", block_bytes(name)))
-        np.frombuffer(data, whole)[offsets[::32] // 32] = np.frombuffer(quantise(name, values), whole)
+        blocks = np.frombuffer(quantise(name, values), whole)
+        np.frombuffer(data, whole)[offsets[::32] // 32] = blocks
 
 
 def random_bytes(rng, name, span):
@@ -170,7 +171,8 @@ def random_bytes(rng, name, span):
     if name in QUANTISED:
         blocks = np.frombuffer(data, block_dtype("<", *FIELDS[name]))
         for half in {"d", "m"} & set(blocks.dtype.names):
-            blocks[half] = rng.normal(size=len(blocks)) * rng.choice([0, 1e-6, 0.01, 1], len(blocks))
+            magnitudes = rng.choice([0, 1e-6, 0.01, 1], len(blocks))
+            blocks[half] = rng.normal(size=len(blocks)) * magnitudes
     return data
 
 

@@ -33,7 +33,7 @@ static void sizes_count_blocks(void **state) {
   assert_int_equal(shape_dtype_block(SHAPE_I4), 2);
   assert_int_equal(shape_dtype_block(SHAPE_Q5_1), 32);
   assert_int_equal(shape_dtype_block(SHAPE_Q6_K), 256);
-  assert_int_equal(shape_dtype_block((shape_dtype)99), 0);
+  assert_int_equal(shape_dtype_block((shape_dtype)99), 0); // NOLINT(*EnumCastOutOfRange)
   assert_int_equal(shape_dtype_bytes(SHAPE_Q6_K), 210);
   assert_string_equal(shape_dtype_name(SHAPE_Q3_K), "q3_k");
 
@@ -111,6 +111,7 @@ static void only_integers_can_be_set(void **state) {
 
   char text[64] = "";
   FILE *stream = tmpfile();
+  if (!stream) abort();
   assert_int_equal(shape_tensor_print(&t, stream), SHAPE_OK);
   assert_int_equal(fseek(stream, 0, SEEK_SET), 0);
   assert_true(fread(text, 1, sizeof text - 1, stream) > 0);

@@ -43,7 +43,8 @@ class Chain:
             "slice": f"slice({axis}: {begin}..{begin + length})", "flip": f"flip({axis})",
             "window": f"window({axis}: {length})", "window ?": f"window({axis}: ?)",
             "at": f"at({axis}: {begin})", "at ?": f"at({axis}: ?)"}[kind]
-        self.arguments += {"window": [begin], "window ?": [begin, length], "at ?": [begin]}.get(kind, [])
+        arguments = {"window": [begin], "window ?": [begin, length], "at ?": [begin]}
+        self.arguments += arguments.get(kind, [])
         if kind == "flip":
             self.along(axis, slice(None, None, -1))
         elif kind.startswith("at"):
@@ -194,7 +195,8 @@ class Views(harness.Case):
             self.assertEqual("net_t_set" in header, dtype in NIBBLES)
 
     def test_a_header_without_packed_types_includes_nothing_for_them(self):
-        self.assertNotIn("packed", self.generate("net", "tensor t : f32[i: 2]; convert c : t -> t;"))
+        header = self.generate("net", "tensor t : f32[i: 2]; convert c : t -> t;")
+        self.assertNotIn("packed", header)
 
 
 if __name__ == "__main__":

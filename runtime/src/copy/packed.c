@@ -89,9 +89,33 @@ static bool can_write(const shape_mapping *mapping, shape_dtype to, shape_dtype 
          shape_layout_span(mapping->dst) == 0;
 }
 
+// The count of values if both sides are dense and row-major, and otherwise -1.
+static ptrdiff_t length_as_one_run(const shape_layout *dst, const shape_layout *src) {
+  if (dst->block_count > 0 || src->block_count > 0) return -1;
+  int64_t count = 1;
+  for (int axis = dst->rank - 1; axis >= 0; axis--) {
+    if (dst->extent[axis] == 1) continue;
+    if (dst->stride[axis] != count || src->stride[axis] != count) return -1;
+    count *= dst->extent[axis];
+  }
+  return (ptrdiff_t)count;
+}
+
+// Programs decode a matrix a row at a time, and the loops would take longer than a short row does.
+static bool decode_one_run(const shape_mapping *mapping, const shape_transfer *transfer) {
+  bool only_decodes = !mapping->is_scaled && !mapping->start && transfer->parts == 1 &&
+                      transfer->to == shape_unpacked_dtype(transfer->from);
+  ptrdiff_t count = only_decodes ? length_as_one_run(mapping->dst, mapping->src) : -1;
+  shape_decoder *decode = decoder_of(transfer->from);
+  if (count < 0 || !decode) return false;
+  decode(transfer->dst, transfer->src, 0, 1, count);
+  return true;
+}
+
 shape_status shape_copy_packed(const shape_mapping *mapping, const shape_transfer *transfer,
                                ptrdiff_t dst_origin, ptrdiff_t src_origin) {
   if (!can_write(mapping, transfer->to, transfer->from)) return SHAPE_UNSUPPORTED;
+  if (dst_origin == 0 && src_origin == 0 && decode_one_run(mapping, transfer)) return SHAPE_OK;
   chunk_cast cast; // its call is large, and is not read before it is prepared
   cast.transfer = (shape_transfer){.to = shape_unpacked_dtype(transfer->to),
                                    .from = shape_unpacked_dtype(transfer->from),

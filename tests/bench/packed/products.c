@@ -34,7 +34,8 @@ SHAPE_INLINE void add_q8_0(float *sums, const shape_q8_0 *block, const float *x)
     setup;                                                                                         \
     for (ptrdiff_t row = 0; row < (row_count); row++) {                                            \
       float sums[LANES] = {0};                                                                     \
-      for (ptrdiff_t column = 0; column < (column_count); column += (step)) {                      \
+      for (ptrdiff_t turn = 0; turn < (column_count) / (step); turn++) {                           \
+        const ptrdiff_t column = turn * (step);                                                    \
         add;                                                                                       \
       }                                                                                            \
       y[row] = total(sums);                                                                        \

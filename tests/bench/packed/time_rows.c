@@ -11,7 +11,7 @@
 #include <string.h>
 
 // As floats, one row stays in the first cache, some take 1 MiB, and many take 64 MiB.
-enum { COUNT = ROWS_COUNT, SOME_ROWS = 64, MANY_ROWS = 4096, ROUNDS = 7 };
+enum { COUNT = ROWS_COUNT, SOME_ROWS = 64, MANY_ROWS = 4096, ROUNDS = 5, BATCH = 256 };
 static const double TARGET = 1.2;
 
 typedef void ggml_function(const void *src, void *dst, int64_t count);
@@ -65,21 +65,35 @@ static void copy_row(const job *j, void *dst, const void *src) {
   if (shape_copy(&to, &from) != SHAPE_OK) abort();
 }
 
-typedef enum { GENERATED, GENERIC, PEER, CONTENDERS } contender;
+// memset is the floor: no decoder can write many rows faster.
+typedef enum { MEMSET, GENERATED, GENERIC, PEER, CONTENDERS } contender;
 
-// Nanoseconds for each value, over MANY_ROWS rows, of which `distinct` differ.
+static void do_row(const job *j, contender who, ggml_function *peer, char *to, const char *from) {
+  if (who == MEMSET) memset(to, 1, row_bytes(j->to));
+  if (who == GENERATED) j->generated(to, from);
+  if (who == GENERIC) copy_row(j, to, from);
+  if (who == PEER) peer(from, to, COUNT);
+}
+
+static int compare_times(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+// Nanoseconds for each value, over MANY_ROWS rows, of which `distinct` differ. It is the median of
+// short batches, so that an interruption spoils only one.
 static double time_rows(const job *j, contender who, ggml_function *peer, char *dst,
                         const char *src, size_t distinct) {
+  enum { BATCHES = MANY_ROWS / BATCH };
   size_t to_bytes = row_bytes(j->to), from_bytes = row_bytes(j->from);
-  double start = timing_seconds();
-  for (size_t i = 0; i < MANY_ROWS; i++) {
-    char *to = dst + i % distinct * to_bytes;
-    const char *from = src + i % distinct * from_bytes;
-    if (who == GENERATED) j->generated(to, from);
-    if (who == GENERIC) copy_row(j, to, from);
-    if (who == PEER) peer(from, to, COUNT);
+  double seconds[BATCHES];
+  for (size_t batch = 0; batch < BATCHES; batch++) {
+    double start = timing_seconds();
+    for (size_t i = batch * BATCH; i < (batch + 1) * BATCH; i++)
+      do_row(j, who, peer, dst + i % distinct * to_bytes, src + i % distinct * from_bytes);
+    seconds[batch] = timing_seconds() - start;
   }
-  return (timing_seconds() - start) * 1e9 / COUNT / MANY_ROWS;
+  qsort(seconds, BATCHES, sizeof *seconds, compare_times);
+  return seconds[BATCHES / 2] * 1e9 / COUNT / BATCH;
 }
 
 static bool report(const job *j, char *dst, const char *src, size_t distinct) {
@@ -87,16 +101,17 @@ static bool report(const job *j, char *dst, const char *src, size_t distinct) {
   ggml_function *peer = decodes ? find_in_ggml("dequantize_row_%s", j->from)
                                 : find_in_ggml("quantize_row_%s_ref", j->to);
   static float first_row[COUNT];
-  double best[CONTENDERS] = {1e9, 1e9, 1e9};
+  double best[CONTENDERS] = {1e9, 1e9, 1e9, 1e9};
   for (int round = 0; round < ROUNDS; round++)
-    for (contender who = GENERATED; who < (peer ? CONTENDERS : PEER); who++) {
+    for (contender who = MEMSET; who < (peer ? CONTENDERS : PEER); who++) {
       double time = time_rows(j, who, peer, dst, src, distinct);
       if (time < best[who]) best[who] = time;
       if (who == GENERATED) memcpy(first_row, dst, row_bytes(j->to));
-      if (memcmp((const char *)first_row, dst, row_bytes(j->to)) != 0) return false;
+      if (who != MEMSET && memcmp((const char *)first_row, dst, row_bytes(j->to)) != 0)
+        return false;
     }
-  printf("%-4s to %-4s %5zu %9.3f %11.3f", shape_dtype_name(j->from), shape_dtype_name(j->to),
-         distinct, best[GENERATED], best[GENERIC]);
+  printf("%-4s to %-4s %5zu %7.3f %9.3f %11.3f", shape_dtype_name(j->from), shape_dtype_name(j->to),
+         distinct, best[MEMSET], best[GENERATED], best[GENERIC]);
   double speed = best[PEER] / best[GENERATED];
   if (peer) printf(" %7.3f %6.2fx", best[PEER], speed);
   if (peer && decodes) printf("  %s", speed >= TARGET ? "met" : "MISSED");
@@ -120,19 +135,6 @@ static void make_source(char *src, shape_dtype dtype) {
   for (size_t row = 1; row < MANY_ROWS; row++) memcpy(src + row * bytes, src, bytes);
 }
 
-// No decoder can write many rows faster than this.
-static void report_memset(char *dst) {
-  double best = 1e9;
-  for (int round = 0; round < ROUNDS; round++) {
-    double start = timing_seconds();
-    for (size_t i = 0; i < MANY_ROWS; i++)
-      memset(dst + i * row_bytes(SHAPE_F32), round, row_bytes(SHAPE_F32));
-    double seconds = timing_seconds() - start;
-    if (seconds < best && dst[0] == round) best = seconds;
-  }
-  printf("%-12s %5d %9.3f\n", "memset", MANY_ROWS, best * 1e9 / COUNT / MANY_ROWS);
-}
-
 int main(int argc, char **argv) {
   if (argc > 1) ggml = dlopen(argv[1], RTLD_NOW);
   if (argc > 1 && !ggml) {
@@ -146,14 +148,14 @@ int main(int argc, char **argv) {
   printf("Rows of %d values at -O2, ns per value. Target: decoding %.1fx as fast as ggml.\n", COUNT,
          TARGET);
   if (!ggml) printf("Set SHAPEC_GGML_LIBRARY to a libggml-base.so to time it too.\n");
-  printf("%-12s %5s %9s %11s %7s %7s\n", "", "rows", "convert", "shape_copy", "ggml", "speed");
+  printf("%-12s %5s %7s %9s %11s %7s %7s\n", "", "rows", "memset", "convert", "shape_copy", "ggml",
+         "speed");
   for (size_t i = 0; ok && i < sizeof jobs / sizeof *jobs; i++) {
     make_source(src, jobs[i].from);
     ok = report(&jobs[i], dst, src, 1) && report(&jobs[i], dst, src, SOME_ROWS) &&
          report(&jobs[i], dst, src, MANY_ROWS);
     if (!ok) fprintf(stderr, "the results differ\n");
   }
-  if (ok) report_memset(dst);
   free(src);
   free(dst);
   return ok ? EXIT_SUCCESS : EXIT_FAILURE;

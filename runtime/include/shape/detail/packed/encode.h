@@ -62,7 +62,7 @@ SHAPE_FUNCTION void shape_encode_u4(void *data, ptrdiff_t first, const void *val
 
 // The bits of a float without its sign, which are in the same order as the magnitudes.
 SHAPE_KERNEL int32_t shape_magnitude_bits(const float *value) {
-  return shape_load_i32((const int32_t *)(const void *)value) & INT32_MAX;
+  return (int32_t)(shape_float_to_bits(shape_load_f32(value)) & INT32_MAX);
 }
 
 // The bits of the largest magnitude among a block's values, of which NaNs are left out.
