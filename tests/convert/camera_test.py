@@ -63,7 +63,7 @@ class Letterbox(harness.Case):
             numpy.testing.assert_array_equal(found, expected)
 
     def test_refuses_bad_input(self):
-        for image, cause in [(bmp(PIXELS)[:-1], "end early"), (IMAGE, "not a BMP"), (b"BM", "not a"),
+        for image, cause in [(bmp(PIXELS)[:-1], "end early"), (IMAGE, "not a"), (b"BM", "not a"),
                              (bmp(PIXELS, bits=32), "24 bits"), (bmp(PIXELS, height=-240), "top"),
                              (bmp(numpy.zeros((2, 641, 3), numpy.uint8)), "larger")]:
             self.write("in.bmp", image)

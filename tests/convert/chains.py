@@ -1,4 +1,4 @@
-"""Random conversions between views, with scale and pad: their .shape text, their C and NumPy's answer."""
+"""Random conversions between views, with scale and pad: as .shape text, as C and in NumPy."""
 
 import numpy
 from layouts import SIZES, random_destination, random_source
@@ -27,7 +27,8 @@ def encode(values, dtype):
         with numpy.errstate(over="ignore"):
             return values.astype(STORED[dtype])
     limits = numpy.iinfo(STORED[dtype])
-    return numpy.rint(values.astype(numpy.float64)).clip(limits.min, limits.max).astype(limits.dtype)
+    rounded = numpy.rint(values.astype(numpy.float64))
+    return rounded.clip(limits.min, limits.max).astype(limits.dtype)
 
 
 def random_elements(generator, dtype, count):

@@ -25,7 +25,8 @@ class Build(harness.Case):
         if needs and needs not in CPU:
             self.skipTest(f"the processor lacks {needs}")
         rng = random.Random(f"{harness.SEED} {self.id()}")
-        conversions = [chains.Conversion(rng, f"k{i}", 0.5 * (i % 2)) for i in range(COUNT or count)]
+        conversions = [chains.Conversion(rng, f"k{i}", 0.5 * (i % 2))
+                       for i in range(COUNT or count)]
         header = self.generate("t", "".join(each.declaration() for each in conversions))
         inputs, answers = zip(*(each.answer() for each in conversions))
         self.write("input", b"".join(inputs))

@@ -53,7 +53,8 @@ class Side:
                   for _ in range(rng.choice([0, 0, 0, 0, 0, 1, 1, 2]) if order else 0)]
         pitched = rng.choice(order) if order and rng.random() < 0.2 else None
         self.type += f" order({', '.join(order)})" if order != self.names else ""
-        self.type += " block(%s)" % ", ".join(f"{n}: {size}" for n, size in blocks) if blocks else ""
+        if blocks:
+            self.type += " block(%s)" % ", ".join(f"{name}: {size}" for name, size in blocks)
         self.type += f" pitch({pitched}: 32)" if pitched else ""
 
         for name, size in blocks:

@@ -2,9 +2,9 @@
 
     twins.py SHAPEC LIBSHAPE INCLUDE FOLDER [FLAG...]
 
-Each twin is compiled at -O2 into a library of its own, whose code and data are its size. The cost of
-a call is the difference in time when the open extents are small. A library is built only if it is
-older than shapec or libshape, so a second run only measures.
+Each twin is compiled at -O2 into a library of its own, whose code and data are its size. The cost
+of a call is the difference in time when the open extents are small. A library is built only if it
+is older than shapec or libshape, so a second run only measures.
 """
 
 import ctypes
