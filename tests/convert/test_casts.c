@@ -19,7 +19,9 @@ static void assert_casts(shape_dtype to, const void *expected, shape_dtype from,
   assert_int_equal(shape_tensor_init_const(&src, values, SIZE_MAX, from, &count, 1), SHAPE_OK);
   for (int width = shape_copy_width(); width >= 0; width = width > 16 ? width / 2 : width - 16) {
     memset(dst.data, 0x3b, bytes);
-    shape_copy_checked(&dst, &src, width, 0, 1);
+    const shape_mapping mapping = {.dst = &dst.layout, .src = &src.layout, .scale_axis = -1};
+    const shape_transfer transfer = {dst.data, src.data, to, from, .width = width, .parts = 1};
+    shape_copy_checked(&mapping, &transfer);
     ptrdiff_t wrong = reference_compare(dst.data, expected, to, (size_t)count, true);
     if (wrong >= 0)
       fail_msg("%s to %s at width %d: element %td", shape_dtype_name(from), shape_dtype_name(to),
