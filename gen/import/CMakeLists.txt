@@ -11,6 +11,7 @@ add_library(shapec_import STATIC
   kernels/state.c
   kernels/steps.c
   kernels/storage.c
+  kernels/values.c
   names.c
   tree.c
   weights.c

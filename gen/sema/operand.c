@@ -3,6 +3,7 @@
 #include "support/text.h"
 
 #include <shape/detail/algebra.h>
+#include <shape/detail/traits.h>
 #include <string.h>
 
 operand operand_of_type(const type *t) {
@@ -185,4 +186,25 @@ const char *runs_problem(pool *memory, const operand *whole, const operand *othe
     if (other->layout.extent[i] > 1 && !has_counterpart(whole, other, i))
       return pool_format(memory, "its axis '%s' lies differently in memory", other->axis_names[i]);
   return NULL;
+}
+
+static bool takes_open_run(const kernel_field *f) {
+  const type *t = f->declared->type;
+  if (!t || !type_has_axes(t) || t->layout.rank != 1) return false;
+  return !formula_is_constant(t->axes[0].extent) && !f->derived[0];
+}
+
+bool fields_go_together(const kernel_field *a, const kernel_field *b) {
+  return takes_open_run(a) && takes_open_run(b) &&
+         strcmp(a->declared->type->axes[0].name, b->declared->type->axes[0].name) == 0;
+}
+
+bool integer_fits(int64_t value, shape_dtype dtype) {
+  if (dtype == SHAPE_BOOL) return value == 0 || value == 1;
+  bool is_signed = shape_dtype_is_signed(dtype);
+  int value_bits = 8 * shape_dtype_bytes(dtype) / shape_dtype_block(dtype) - is_signed;
+  if (value < 0 && !is_signed) return false;
+  if (value_bits >= 63) return true;
+  int64_t bound = INT64_C(1) << value_bits;
+  return value >= -bound && value < bound;
 }

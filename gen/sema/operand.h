@@ -3,7 +3,7 @@
 #ifndef SHAPEC_SEMA_OPERAND_H
 #define SHAPEC_SEMA_OPERAND_H
 
-#include "sema/program.h"
+#include "sema/kernel.h"
 
 // A tensor without `?`.
 typedef struct operand {
@@ -27,6 +27,13 @@ const char *kernel_field_problem(pool *memory, const type *wanted, const operand
 // Whether element i of one run belongs with element i of the other. If `may_repeat`, `other` may be
 // shorter, and starts again when it ends.
 const char *runs_problem(pool *memory, const operand *whole, const operand *other, bool may_repeat);
+
+// Whether both fields take runs, and leave the same axis open, so that their runs must be alike. A
+// `bias[out: ?]` thus need not be as long as an `input[i: ?]`.
+bool fields_go_together(const kernel_field *a, const kernel_field *b);
+
+// Whether a type of integers, or `bool`, has that value.
+bool integer_fits(int64_t value, shape_dtype dtype);
 
 bool operands_have_same_axes(const operand *a, const operand *b); // names and extents, in any order
 

@@ -2,6 +2,7 @@
 
 #include "sema/calls.h"
 #include "sema/expression.h"
+#include "sema/operand.h"
 #include "sema/scope.h"
 
 #include <float.h>
@@ -35,16 +36,6 @@ bool step_sort_arguments(const step_draft *step, const char *const *names, size_
     found[slot] = given->value;
   }
   return true;
-}
-
-static bool integer_fits(int64_t value, shape_dtype dtype) {
-  if (dtype == SHAPE_BOOL) return value == 0 || value == 1;
-  bool is_signed = shape_dtype_is_signed(dtype);
-  int value_bits = 8 * shape_dtype_bytes(dtype) - is_signed;
-  if (value < 0 && !is_signed) return false;
-  if (value_bits >= 63) return true;
-  int64_t bound = INT64_C(1) << value_bits;
-  return value >= -bound && value < bound;
 }
 
 // The half types are passed as floats too.

@@ -280,21 +280,12 @@ static bool is_run(const step_draft *step, size_t index) {
   return type_has_axes(f->declared->type) && f->declared->type->layout.rank == 1;
 }
 
-// Two runs go together if their fields leave the same axis open. A `bias[out: ?]` thus need not be
-// as long as an `input[i: ?]`.
-static bool go_together(const kernel_field *a, const kernel_field *b) {
-  const axis *first = a->declared->type->axes, *second = b->declared->type->axes;
-  bool are_open = !formula_is_constant(first->extent) && !formula_is_constant(second->extent) &&
-                  !a->derived[0] && !b->derived[0];
-  return are_open && strcmp(first->name, second->name) == 0;
-}
-
 static bool check_two_runs(const step_draft *step, size_t whole, size_t other) {
   const kernel_field *fields = kernel_of(step)->fields.items;
   const step_argument *arguments = step->call->arguments.items;
   operand first = operand_of_type(step_operand_type(step, &arguments[whole]));
   operand second = operand_of_type(step_operand_type(step, &arguments[other]));
-  if (!go_together(&fields[whole], &fields[other]) && !operands_have_same_axes(&first, &second))
+  if (!fields_go_together(&fields[whole], &fields[other]) && !operands_have_same_axes(&first, &second))
     return true;
   const char *problem = runs_problem(step->c->memory, &first, &second, fields[other].repeats);
   if (!problem) return true;

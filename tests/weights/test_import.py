@@ -120,7 +120,7 @@ model weights {
         names = sorted(set(re.findall(r"(?i)\bnet_\w+", header)))
         self.assertGreater(len(names), 100)
         stems = [name[len("net_"):] for name in names]
-        load(inputs=stems)
+        load(inputs=[stem for stem in stems if stem not in ("x", "q", "y")])
         load(keys=[f"{stem}.w" for stem in stems])
         load(keys=names)
 

@@ -3,15 +3,11 @@
 // from being given a dilated convolution.
 #include "import/kernels/fit.h"
 
-#include "graph/constant.h"
+#include "import/kernels/values.h"
 #include "support/text.h"
 
 #include <shape/detail/algebra.h>
-#include <shape/detail/traits.h>
 
-#include <float.h>
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 static void add_kernels(pool *memory, const program *file, bool *is_seen, kernel_list *kernels) {
@@ -34,37 +30,6 @@ kernel_list kernels_visible(pool *memory, const program *file) {
   return kernels;
 }
 
-const char *number_text(pool *memory, double value, shape_dtype dtype) {
-  if (value == 0) return signbit(value) ? "-0.0" : "0";
-  if (value == floor(value) && fabs(value) < 1e9) return pool_format(memory, "%.0f", value);
-  for (int digits = 1;; digits++) {
-    const char *written = pool_format(memory, "%.*e", digits - 1, value);
-    double read = strtod(written, NULL);
-    bool is_same = dtype == SHAPE_F64 ? read == value : (float)read == (float)value;
-    if (is_same || digits == DBL_DECIMAL_DIG) return pool_format(memory, "%.*g", digits, value);
-  }
-}
-
-static bool integer_fits(int64_t value, shape_dtype dtype) {
-  if (dtype == SHAPE_BOOL) return value == 0 || value == 1;
-  bool is_signed = shape_dtype_is_signed(dtype);
-  int bits = shape_dtype_is_packed(dtype) ? 4 : 8 * shape_dtype_bytes(dtype);
-  if (value < 0 && !is_signed) return false;
-  if (bits == 64) return true;
-  int64_t bound = INT64_C(1) << (is_signed ? bits - 1 : bits);
-  return value >= -bound && value < bound;
-}
-
-static bool is_integer(shape_dtype dtype) {
-  return !shape_dtype_is_float(dtype) && !shape_dtype_is_quantised(dtype);
-}
-
-bool field_is_number(network *net, const net_field *given) {
-  net_number value;
-  if (!given->axes || *given->axes || !net_is_uniform(net, given->tensor, &value)) return false;
-  return !net_is_float(given->tensor->form.dtype) || isfinite(value.real);
-}
-
 // One field of a kernel, beside the operator's field of the same name.
 typedef struct pairing {
   network *net;
@@ -73,62 +38,6 @@ typedef struct pairing {
   field_fit *fit;
   const char *name;
 } pairing;
-
-static const char *wrong_type(const pairing *p, shape_dtype wanted) {
-  return pool_format(p->memory, "takes its '%s' as %s, where the operator has %s", p->name,
-                     shape_dtype_name(wanted), shape_dtype_name(p->fit->given->tensor->form.dtype));
-}
-
-static const char *fit_number(const pairing *p) {
-  const net_tensor *tensor = p->fit->given->tensor;
-  shape_dtype dtype = p->fit->wanted->dtype;
-  net_number value;
-  if (!net_is_uniform(p->net, tensor, &value))
-    return pool_format(p->memory, "takes its '%s' as one number, where the operator has a tensor",
-                       p->name);
-  if (net_is_float(dtype) != net_is_float(tensor->form.dtype)) return wrong_type(p, dtype);
-  p->fit->takes = TAKES_NUMBER;
-  if (net_is_float(dtype)) {
-    if (!(fabs(value.real) <= (dtype == SHAPE_F64 ? DBL_MAX : FLT_MAX)))
-      return pool_format(p->memory, "takes its '%s' as a number, which cannot be %g", p->name,
-                         value.real);
-    p->fit->number = number_text(p->memory, value.real, dtype);
-    return NULL;
-  }
-  // The least i64 has no literal.
-  p->fit->number = value.integer == INT64_MIN
-                       ? pool_format(p->memory, "%lld - 1", (long long)INT64_MIN + 1)
-                       : pool_format(p->memory, "%lld", (long long)value.integer);
-  if (integer_fits(value.integer, dtype)) return NULL;
-  return pool_format(p->memory, "takes its '%s' as %s, which cannot hold %s", p->name,
-                     shape_dtype_name(dtype), p->fit->number);
-}
-
-// A u64 past the largest i64 is read as that, so it is refused too.
-static bool all_integers_fit(network *net, const net_tensor *tensor, shape_dtype dtype) {
-  const int64_t *integers = constant_integers(net->graph, tensor->constant);
-  int64_t count = net_count(&tensor->form);
-  for (int64_t i = 0; integers && i < count; i++) {
-    bool may_be_cut = tensor->form.dtype == SHAPE_U64 && integers[i] == INT64_MAX;
-    if (may_be_cut || !integer_fits(integers[i], dtype)) return false;
-  }
-  return integers != NULL;
-}
-
-static const char *fit_dtype(const pairing *p, shape_dtype wanted) {
-  const net_tensor *tensor = p->fit->given->tensor;
-  shape_dtype given = tensor->form.dtype;
-  if (given == wanted) return NULL;
-  if (tensor->origin != NET_CONSTANT || shape_dtype_is_packed(given)) return wrong_type(p, wanted);
-  if (shape_dtype_is_float(given) && shape_dtype_is_float(wanted)) return NULL;
-  if (!is_integer(given) || !is_integer(wanted)) return wrong_type(p, wanted);
-  if (tensor->form.quantisation.count)
-    return pool_format(p->memory, "%s, which is quantised and so is never cast",
-                       wrong_type(p, wanted));
-  if (all_integers_fit(p->net, tensor, wanted)) return NULL;
-  return pool_format(p->memory, "takes its '%s' as %s, which cannot hold all its values", p->name,
-                     shape_dtype_name(wanted));
-}
 
 static void take_operator_names(pool *memory, const net_field *given, placement *place) {
   const char *words = given->axes ? given->axes : "";
@@ -198,18 +107,6 @@ static const char *place_by_axes(const pairing *p, const type *t, placement *pla
   return NULL;
 }
 
-static bool is_open_run(const kernel_field *f) {
-  const type *t = f->declared->type;
-  return t && type_has_axes(t) && t->layout.rank == 1 && !formula_is_constant(t->axes[0].extent) &&
-         !f->derived[0];
-}
-
-// As the compiler has it: fields that leave the same axis open take runs of one length.
-static bool go_together(const kernel_field *a, const kernel_field *b) {
-  return is_open_run(a) && is_open_run(b) &&
-         strcmp(a->declared->type->axes[0].name, b->declared->type->axes[0].name) == 0;
-}
-
 // How many times a value that the operator has only once fills a field of rank 1.
 static int64_t spread_length(const pairing *p, const kernel *k) {
   const kernel_field *f = p->fit->wanted;
@@ -218,7 +115,7 @@ static int64_t spread_length(const pairing *p, const kernel *k) {
   for (size_t i = 0; i < k->fields.count && !f->repeats; i++) {
     const net_field *other = net_find_field(p->op, k->fields.items[i].declared->name);
     if (other && other->tensor->form.rank > 0 && other->tensor->origin != NET_ABSENT &&
-        go_together(f, &k->fields.items[i]))
+        fields_go_together(f, &k->fields.items[i]))
       return net_count(&other->tensor->form);
   }
   return 1;
@@ -264,7 +161,7 @@ static const char *fit_tensor(const pairing *p, const kernel *k) {
     return pool_format(p->memory, "takes its '%s' as a model, not as a tensor", p->name);
   placement *place = p->fit->place = POOL_NEW(p->memory, placement);
   const char *problem = fit_access(p);
-  if (!problem && !t->has_open_dtype) problem = fit_dtype(p, t->dtype);
+  if (!problem && !t->has_open_dtype) problem = cast_problem(p->net, p->fit->given, t->dtype);
   if (!problem) problem = choose_placement(p, k, place);
   if (problem) return problem;
   if (place->span < 0) return pool_format(p->memory, "would make its '%s' too large", p->name);
@@ -308,7 +205,9 @@ static const char *fit_field(const pairing *p, const kernel *k) {
   if (!given)
     return pool_format(p->memory, "has a field '%s', which this operator has not", p->name);
   if (given->tensor->origin == NET_ABSENT) return fit_absent(p);
-  return p->fit->wanted->role == FIELD_NUMBER ? fit_number(p) : fit_tensor(p, k);
+  if (p->fit->wanted->role != FIELD_NUMBER) return fit_tensor(p, k);
+  p->fit->takes = TAKES_NUMBER;
+  return number_problem(p->net, given, p->fit->wanted->dtype, &p->fit->number);
 }
 
 static bool declares(const kernel *k, const char *name) {
@@ -324,16 +223,10 @@ static bool declares_all(pool *memory, const kernel *k, const char *names) {
   return true;
 }
 
-static bool is_zero(network *net, const net_tensor *tensor) {
-  net_number value;
-  if (!net_is_uniform(net, tensor, &value)) return false;
-  return net_is_float(tensor->form.dtype) ? value.real == 0 : value.integer == 0;
-}
-
 static bool can_do_without(network *net, const kernel *k, const net_field *given) {
   if (given->need == NET_OPTIONAL || given->need == NET_UNLISTED) return true;
   if (given->unless && declares_all(net->memory, k, given->unless)) return true;
-  return given->need == NET_NEEDED_UNLESS_ZERO && is_zero(net, given->tensor);
+  return given->need == NET_NEEDED_UNLESS_ZERO && field_is_zero(net, given);
 }
 
 static const char *find_missing_fields(const net_operator *op, const kernel *k) {
@@ -355,7 +248,7 @@ static const char *find_unequal_runs(pool *memory, const kernel_fit *fit) {
   for (const field_fit *a = fit->fields.items; a < fit->fields.items + fit->fields.count; a++) {
     if (a->takes != TAKES_TENSOR || a->wanted->repeats) continue;
     for (const field_fit *b = fit->fields.items; b < fit->fields.items + fit->fields.count; b++) {
-      if (b == a || b->takes != TAKES_TENSOR || !go_together(a->wanted, b->wanted)) continue;
+      if (b == a || b->takes != TAKES_TENSOR || !fields_go_together(a->wanted, b->wanted)) continue;
       if (a->given->is_run && b->given->is_run) continue;
       operand whole = placement_operand(a->place), other = placement_operand(b->place);
       const char *problem = runs_problem(memory, &whole, &other, b->wanted->repeats);

@@ -39,10 +39,4 @@ const char *kernel_try(const net_operator *op, const declaration *callee, kernel
 // Takes the first of the operator's kernels that fits. False if none does.
 bool kernel_choose(const net_operator *op, kernel_list kernels, kernel_fit *fit);
 
-// Whether the field can be a number in a step, so that a first kernel file declares it as one.
-bool field_is_number(network *net, const net_field *given);
-
-// The shortest text that gives the value again when it is read as that floating-point type.
-const char *number_text(pool *memory, double value, shape_dtype dtype);
-
 #endif

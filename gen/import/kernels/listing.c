@@ -3,6 +3,7 @@
 #include "import/kernels/listing.h"
 
 #include "import/kernels.h"
+#include "import/kernels/values.h"
 #include "import/writer.h"
 #include "sema/generated_names.h"
 #include "support/language_limits.h"

@@ -3,7 +3,7 @@
 // full operand has already, so a `relu` between two convolutions needs no conversion.
 #include "import/kernels/steps.h"
 
-#include "network/moves.h"
+#include "import/kernels/values.h"
 
 #include <string.h>
 
