@@ -168,6 +168,31 @@ class Arenas(Case):
         self.load_model(model)
         self.assertEqual(self.member_bytes(), dict(x=192, rows=192, sums=96, both=192, y=192))
 
+    def test_a_batch_stays_one_through_a_computed_shape_but_no_other_extent_is_guessed(self):
+        def filled(batch_of):
+            model = Model()
+            x = model.input([1, 3], signature=[-1, 3])
+            shape = model.apply("PACK", [batch_of(model, x), model.constant(5)], [2], dtype="int32")
+            model.outputs = [model.apply("FILL", [shape, model.constant(0, "float32")], [1, 5],
+                                         name="y", signature=[-1, 5])]
+            return model
+
+        def first_extent(model, x):
+            bounds = [model.constant([bound]) for bound in (0, 1, 1)]
+            shape = model.apply("SHAPE", [x], [2], dtype="int32")
+            return model.apply("STRIDED_SLICE", [shape, *bounds], [], dtype="int32")
+
+        self.load_model(filled(first_extent))
+        self.assertEqual(self.member_bytes()["y"], 20)
+        self.load_model(filled(lambda model, _: model.input([], "int32")))
+        self.assert_no_arena("FILL")
+        for kind, signature in ("Mine", [-1, 3]), ("CUMSUM", [-1, -1]):
+            model = Model()
+            model.outputs = [model.apply(kind, [model.input([1, 3], signature=[-1, 3])],
+                                         [1, abs(signature[1])], signature=signature)]
+            self.load_model(model)
+            self.assert_no_arena("known only once")
+
     def test_an_unknown_rank_is_no_scalar(self):
         for kind, states_ranks, is_scalar in [("Mine", True, False), ("Mine", False, True),
                                               ("TFLite_Detection_PostProcess", False, False),

@@ -14,7 +14,7 @@ typedef struct open_result {
   tensor_form *form;
   const bool *is_open;
   bool are_inputs_single; // every open extent of the node's inputs is 1
-  bool has_open_input;
+  int most_open_axes;     // that one input has, or may hold as its elements
 } open_result;
 
 // Sets the result's open extents, which start as 1. False if they cannot be known.
@@ -44,18 +44,18 @@ static void set_extent(const open_result *result, int axis, int64_t extent) {
   if (result->is_open[axis]) result->form->extent[axis] = extent;
 }
 
+static int count_open_axes(const bool *is_open) {
+  int count = 0;
+  for (int axis = 0; axis < SHAPE_MAX_RANK; axis++) count += is_open[axis];
+  return count;
+}
+
 // Gives the result this many elements, if that decides its extents.
 static bool solve_for_count(const open_result *result, int64_t count) {
   int64_t stated = form_count(result->form);
   if (stated == count) return true;
-  int open_axis = 0, open_count = 0;
-  for (int axis = 0; axis < result->form->rank; axis++) {
-    if (!result->is_open[axis]) continue;
-    open_axis = axis;
-    open_count++;
-  }
-  if (open_count != 1 || stated == 0 || count % stated) return false;
-  set_extent(result, open_axis, count / stated);
+  if (count_open_axes(result->is_open) != 1 || stated == 0 || count % stated) return false;
+  for (int axis = 0; axis < result->form->rank; axis++) set_extent(result, axis, count / stated);
   return true;
 }
 
@@ -140,7 +140,7 @@ static bool change_batch(const open_result *result) {
 
 // For an operator whose open extents can only be copies of its inputs' open extents.
 static bool stay_single(const open_result *result) {
-  return result->has_open_input && result->are_inputs_single;
+  return count_open_axes(result->is_open) <= result->most_open_axes && result->are_inputs_single;
 }
 
 // A slice with bounds that are computed may still be whole.
@@ -197,7 +197,8 @@ static const struct {
 };
 
 static extent_rule *find_rule(const graph_node *node) {
-  for (size_t i = 0; i < COUNT_OF(rules) && !node->domain; i++)
+  if (node->domain) return never_known;
+  for (size_t i = 0; i < COUNT_OF(rules); i++)
     if (kind_is_among(node->kind, rules[i].kinds)) return rules[i].rule;
   return stay_single;
 }
@@ -210,11 +211,26 @@ static bool examine_inputs(open_result *result, const tflite_subgraph *subgraph,
     const tflite_tensor *tensor = tflite_find_tensor(subgraph, inputs, place);
     if (!tensor || tensor->is_sizeless) continue;
     if (!value_is_fixed(tensor->value)) return false;
-    for (int axis = 0; axis < tensor->value->form.rank; axis++) {
-      if (!tensor->is_open[axis]) continue;
-      result->has_open_input = true;
-      if (tensor->value->form.extent[axis] != 1) result->are_inputs_single = false;
-    }
+    int open_axes =
+        tensor->holds_single_extents ? SHAPE_MAX_RANK : count_open_axes(tensor->is_open);
+    if (open_axes > result->most_open_axes) result->most_open_axes = open_axes;
+    for (int axis = 0; axis < tensor->value->form.rank; axis++)
+      if (tensor->is_open[axis] && tensor->value->form.extent[axis] != 1)
+        result->are_inputs_single = false;
+  }
+  return true;
+}
+
+// Converters put a batch into a shape by SHAPE, STRIDED_SLICE and PACK, as in FILL([batch, 20]).
+static bool gives_single_extents(const open_result *result, const tflite_subgraph *subgraph,
+                                 flat_vector inputs) {
+  const graph_node *node = result->node;
+  if (node->domain) return false;
+  if (strcmp(node->kind, "SHAPE") == 0) return result->are_inputs_single;
+  if (!kind_is_among(node->kind, "CONCATENATION GATHER PACK RESHAPE STRIDED_SLICE")) return false;
+  for (size_t place = 0; place < inputs.count; place++) {
+    const tflite_tensor *tensor = tflite_find_tensor(subgraph, inputs, place);
+    if (tensor && !tensor->value->is_constant && !tensor->holds_single_extents) return false;
   }
   return true;
 }
@@ -257,9 +273,9 @@ static void mark_unknown(const open_result *result, graph_value *value) {
   for (int axis = 0; axis < value->form.rank; axis++)
     if (result->is_open[axis] || value->form.raw) value->form.extent[axis] = EXTENT_UNKNOWN;
   value->is_resizable = false;
-  value->why_open =
-      pool_format(&result->graph->file->memory, "has an extent that is known only once %s has run",
-                  node_describe(result->graph, result->node));
+  value->why_open = pool_format(&result->graph->file->memory,
+                                "has an extent that is known only once its %s has run",
+                                result->node->domain ? "custom operator" : result->node->kind);
 }
 
 void tflite_settle_extents(const tflite_subgraph *subgraph, const graph_node *node,
@@ -269,6 +285,9 @@ void tflite_settle_extents(const tflite_subgraph *subgraph, const graph_node *no
   bool may_be_scalar = !subgraph->states_ranks && can_be_scalar(node);
   extent_rule *rule = find_rule(node);
   bool is_worked_out = rule != stay_single && rule != slice;
+  tflite_tensor *first = tflite_find_tensor(subgraph, outputs, 0);
+  if (first && are_inputs_known)
+    first->holds_single_extents = gives_single_extents(&result, subgraph, inputs);
   for (size_t place = 0; place < outputs.count; place++) {
     const tflite_tensor *tensor = tflite_find_tensor(subgraph, outputs, place);
     if (!tensor || tensor->value->is_constant || !value_is_fixed(tensor->value)) continue;

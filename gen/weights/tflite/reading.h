@@ -27,6 +27,8 @@ typedef struct tflite_tensor {
   bool is_omitted;              // a note has said so
   bool lacks_rank;              // its shape is empty, and the file does not say that it is a scalar
   bool is_open[SHAPE_MAX_RANK]; // by axis: the extent in the file only stands in for the true one
+  // Its elements are extents of other tensors, or constants, and those that are open are 1.
+  bool holds_single_extents;
 } tflite_tensor;
 
 // The first subgraph is the model, and its weights are the file's. Another is read only if it
