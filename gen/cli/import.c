@@ -139,8 +139,8 @@ static bool import_model(options *given, pool *memory, const weight_set *weights
                          weight_file *model) {
   path_list inputs = {0};
   const char *result = make_text(given, memory, model, &inputs);
+  diagnostics report = diagnostics_for_terminal();
   if (!result || !check_tokens(model, result)) {
-    diagnostics report = diagnostics_for_terminal();
     if (model->error) diagnostics_about(&report, SEVERITY_ERROR, model->path, "%s", model->error);
     return false;
   }
@@ -149,6 +149,9 @@ static bool import_model(options *given, pool *memory, const weight_set *weights
     return false;
   // With kernels, all that the model needs is there, or else it has been refused.
   if (!given->kernels && !given->list_kernels) note_what_is_left_out(model);
+  if (given->kernels && model->graph->obstacle)
+    diagnostics_about(&report, SEVERITY_NOTE, model->path, "planned the arena afresh, although %s",
+                      model->graph->obstacle);
   return true;
 }
 

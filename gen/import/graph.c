@@ -129,10 +129,12 @@ static const char *list_members(graph_writer *graph, import_lines *members, grap
   for (size_t i = 0; i < values.count; i++) {
     const graph_value *value = values.items[i];
     value_use *use = &graph->uses[value->index];
-    if (is_used(graph, value) != are_used || !value_is_fixed(value) ||
-        use->listed_in == graph->list_count)
-      continue;
+    if (is_used(graph, value) != are_used || use->listed_in == graph->list_count) continue;
     use->listed_in = graph->list_count;
+    if (!value_is_fixed(value)) {
+      format_omit(graph->writer->file, "unused result", value->name, value_why_open(value));
+      continue;
+    }
     if (!use->member) LIST_PUSH(graph->writer->memory, *members, declare_member(graph, value));
     text_separate(&names, ", ");
     text_add(&names, use->member);

@@ -105,7 +105,14 @@ const net_tensor *net_clip(network *net, const net_tensor *input, net_clamp clam
   bool is_relu = clamp.has_min && clamp.min == 0 && (!clamp.has_max || clamp.max == HUGE_VAL);
   net_operator *op = net_unary(net, is_relu ? "relu" : "clip", input, result);
   net_add_clamp(op, clamp, result);
-  if (is_relu && !net_has_failed(net)) {
+  if (net_has_failed(net)) return NULL;
+  // Between equal quantisations the clamp tells all.
+  if (has_one_scale(result) && net_quantised_alike(&input->form, result)) {
+    const char *bounds = is_relu ? "min" : "min max";
+    net_find_field(op, "input_zero_point")->unless = bounds;
+    net_find_field(op, "output_zero_point")->unless = bounds;
+  }
+  if (is_relu) {
     net_need need = net_is_quantised(result) ? NET_OPTIONAL : NET_UNLISTED;
     net_find_field(op, "min")->need = net_find_field(op, "max")->need = need;
   }

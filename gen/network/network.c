@@ -221,7 +221,9 @@ static void name_operators(network *net) {
       count = POOL_NEW(net->memory, size_t);
       map_add(&counts, net->memory, op->kind, count);
     }
-    op->name = pool_format(net->memory, "%s_%zu", op->kind, (*count)++);
+    // The model's inputs, outputs and state have such names already.
+    bool is_taken = kind_is_among(op->kind, "input output state");
+    op->name = pool_format(net->memory, "%s%s_%zu", op->kind, is_taken ? "_step" : "", (*count)++);
   }
 }
 
