@@ -125,7 +125,8 @@ static void mix_type(uint64_t *hash, const type *t) {
   for (size_t i = 0; i < t->members.count; i++) {
     const member *m = &t->members.items[i];
     mix_string(hash, m->name);
-    if (m->type) mix_string(hash, m->type->id.c_name); // a kernel's number has none
+    if (!m->type) continue; // a kernel's number
+    mix_string(hash, m->type->id.c_name);
     if (m->open_count) mix_formula(hash, *m->open_count);
     if (m->open_offset) mix_formula(hash, *m->open_offset);
     if (m->is_inline) mix_type(hash, m->type);

@@ -56,8 +56,7 @@ static bool check_side(const step_draft *step, const declaration *side_view,
     return step_refuse_operand(step, argument, "that side depends on an open constant",
                                wanted->id.where);
   argument->dtype = given->dtype;
-  int64_t *values = POOL_ARRAY(memory, int64_t, argument->taken_as->fields.count);
-  argument->handle_values = values;
+  int64_t *values = argument->handle_values;
   operand tensor = operand_of_type(given);
   const char *problem = operand_problem(memory, wanted, &tensor, side_view ? NULL : values);
   if (problem) return step_refuse_operand(step, argument, problem, wanted->id.where);
@@ -71,6 +70,9 @@ static bool take_sides(const step_draft *step, const ast_expression *source_weig
   sides[DST] =
       (step_argument){.name = "dst", .taken_as = k->to, .dtype = k->to->dtype, .is_written = true};
   sides[SRC] = (step_argument){.name = "src", .taken_as = k->from, .dtype = k->from->dtype};
+  for (int side = 0; side < SIDES; side++)
+    sides[side].handle_values =
+        POOL_ARRAY(step->c->memory, int64_t, sides[side].taken_as->fields.count);
   if (step->writes.count != 1 || step->reads.count != (source_weight ? 0 : 1))
     return checker_error(step->c, step->written_call->name->where,
                          "a conversion writes one member, and reads one or else a weight given as "

@@ -37,7 +37,8 @@ def printer(name, members):
         f'printf(" %td", (const char *)net_{name}_member_{m[0]}_const(&arena)'
         f'{"->" if m[2] == "7" else "."}data - memory);' for m in members)
     return f"""{{ net_{name} arena; size_t bytes;
-        if (net_{name}_bytes(&bytes, sizes) || net_{name}_init(&arena, memory, bytes, sizes)) abort();
+        if (net_{name}_bytes(&bytes, sizes)) abort();
+        if (net_{name}_init(&arena, memory, bytes, sizes)) abort();
         printf("%zu", bytes); {offsets} puts(""); }}\n"""
 
 
@@ -58,8 +59,8 @@ class Open(arenas.Case):
         for a, b in sizes:
             for _, members, align in problems:
                 total, *offsets = map(int, next(lines).split())
-                placed = [{"offset": offset, "bytes": bytes_of(m, a, b), "first": m[4], "last": m[5]}
-                          for m, offset in zip(members, offsets)]
+                placed = [{"offset": offset, "bytes": bytes_of(m, a, b), "first": m[4],
+                           "last": m[5]} for m, offset in zip(members, offsets)]
                 self.assert_sound({"bytes": total, "members": placed})
                 self.assertEqual([offset % max(align, m[3]) for m, offset in zip(members, offsets)],
                                  [0] * len(members))

@@ -80,7 +80,8 @@ class Plans(arenas.Case):
                          [(18, 0, 0, "i16"), (44, 1, 1, "i16")])
 
     def test_the_size_without_sharing_counts_alignment(self):
-        self.write("net.shape", "arena a { x : i8[n: 1] align(32); y : i8[n: 1]; step s : x -> y; }")
+        self.write("net.shape",
+                   "arena a { x : i8[n: 1] align(32); y : i8[n: 1]; step s : x -> y; }")
         shown = self.shapec("describe", "net.shape").stdout
         self.assertIn("bytes 64,", shown)
         self.assertIn("without sharing 64:", shown)
@@ -209,8 +210,8 @@ class Errors(arenas.Case):
             ("x : v; step s same() : x -> ^x;", "cannot work in place"),
             ("x : v; y : f32[i: 9]; step s any() : x -> ^y;", "extent 100 in 'x' but 9"),
             ("x : v; y : v; step s ^fit(i: 0, fill: 0) : x -> y;", "no 'scale'"),
-            ("x : v; y : v; step s fit(i: 0, fill: 0, scale: ^weights.bias, bias: none()) : x -> y;",
-             "3 elements, not 100"),
+            ("x : v; y : v; step s fit(i: 0, fill: 0, scale: ^weights.bias, bias: none())"
+             " : x -> y;", "3 elements, not 100"),
             ("x : v; y : v; step s fit(i: 1, fill: 0, scale: weights.initial, bias: none())"
              " : x -> ^y;", "does not fit"),
             ("x : v; step s ^same() : x -> ;", "writes one member"),

@@ -247,7 +247,8 @@ class Running(harness.Case):
               static net_a arena;
               static const net_weights weights = {{{{7, 8, 9}}}};
               for (int i = 0; i < 6; i++) net_a_member_x(&arena)->data[i] = i;
-              if (net_a_run(&arena, &weights, NULL) || net_weights_save(&weights, "image")) return 1;
+              if (net_a_run(&arena, &weights, NULL)) return 1;
+              if (net_weights_save(&weights, "image")) return 2;
               for (int i = 0; i < 18; i++) printf("%g ", (double)net_a_member_y(&arena)->data[i]);
               return 0;
             }\n"""
@@ -268,7 +269,8 @@ class Running(harness.Case):
 
     def test_a_conversion_takes_its_parameters_from_the_call(self):
         self.generate("net", """
-            tensor small : u8[w: 2, c: 2];  tensor wide : f32[w: 4, c: 2];  tensor out : i8[w: 5, c: 2];
+            tensor small : u8[w: 2, c: 2];  tensor wide : f32[w: 4, c: 2];
+            tensor out : i8[w: 5, c: 2];
             convert place pad(w: ?) scale(c) : small -> wide;
             convert finish scale() pad(w: 0) : wide -> out;
             model weights { gain : f32[c: 2]; }
@@ -290,7 +292,8 @@ class Running(harness.Case):
     def test_state_keeps_its_value_from_one_run_to_the_next(self):
         self.generate("net", """tensor v : u8[i: 16];
             arena a { x : v; wide : u8[i: 64]; k : v; cache : v state(); y : v;
-              step a : x -> wide; step b : wide -> k; step c : k -> cache; step d : cache -> y; }""")
+              step a : x -> wide; step b : wide -> k; step c : k -> cache;
+              step d : cache -> y; }""")
         self.run_program("""#include "net.shape.h"
             #include <string.h>
             #define FILL(name) memset(net_a_member_##name(&a), 9, sizeof *net_a_member_##name(&a))

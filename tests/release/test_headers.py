@@ -26,8 +26,8 @@ class Headers(harness.Case):
               weights.first = blob.data;
               const plain_weights *mapped;
               shape_file file;
-              if (plain_weights_save(&weights, "image") || plain_weights_map(&mapped, &file, "image"))
-                return 1;
+              if (plain_weights_save(&weights, "image")) return 1;
+              if (plain_weights_map(&mapped, &file, "image")) return 1;
               plain_any any;
               shape_tensor generic = plain_image_generic_const(&mapped->first);
               if (plain_any_match_const(&any, &generic)) return 2;

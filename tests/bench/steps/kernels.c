@@ -1,7 +1,11 @@
 // The kernels, in the form that docs/kernels.md advises, and their arenas' `_run`.
 #include "contenders.h"
 
+#ifdef __clang__ // which warns of `inline` on a function that other files can call
+#define INLINED __attribute__((always_inline))
+#else
 #define INLINED inline __attribute__((always_inline))
+#endif
 
 enum { MOST_CHANNELS = 32 };
 
@@ -80,20 +84,20 @@ INLINED int net_add_relu(const net_add_relu_args *args, void *context) {
   return 0;
 }
 
-void run_convolutions(void *arena, const net_weights *weights) {
+__attribute__((flatten)) void run_convolutions(void *arena, const net_weights *weights) {
   net_convolutions_run(arena, weights, NULL);
 }
 
-void run_depthwises(void *arena, const net_weights *weights) {
+__attribute__((flatten)) void run_depthwises(void *arena, const net_weights *weights) {
   net_depthwises_run(arena, weights, NULL);
 }
 
-void run_pools(void *arena, const net_weights *weights) {
+__attribute__((flatten)) void run_pools(void *arena, const net_weights *weights) {
   (void)weights;
   net_pools_run(arena, NULL);
 }
 
-void run_sums(void *arena, const net_weights *weights) {
+__attribute__((flatten)) void run_sums(void *arena, const net_weights *weights) {
   (void)weights;
   net_sums_run(arena, NULL);
 }

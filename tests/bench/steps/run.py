@@ -57,7 +57,7 @@ def report_times(shapec: Path, folder: Path) -> None:
 
 
 def chain_of(kernel: str) -> str:
-    """An arena of steps that call one kernel, with sizes and numbers that vary as a model's do."""
+    """An arena of steps that call one kernel, with sizes and numbers that all vary."""
     weights, members, steps = [], [], []
     channels = [8 if kernel == "relu" else 8 + 4 * i for i in range(STEPS + 1)]
     for i, count in enumerate(channels):
@@ -68,18 +68,21 @@ def chain_of(kernel: str) -> str:
                   f"pad_left: {i % 3}, min: -128, max: 127")
         arguments = {"relu": "", "pool": f"window_h: 3, window_w: 3, {window}"}.get(kernel)
         if arguments is None:
-            weights.append(f"filter{i} : i8[out: {channels[i + 1]}, h: 3, w: 3, in: {channels[i]}];")
+            axes = f"out: {channels[i + 1]}, h: 3, w: 3, in: {channels[i]}"
+            weights.append(f"filter{i} : i8[{axes}];")
             arguments = (f"filter: weights.filter{i}, dilation_h: 1, dilation_w: 1, {window}, "
                          f"input_zero_point: {7 * i - 100}, output_zero_point: {7 * i - 93}")
             for name in ("bias", "multiplier", "shift"):
                 weights.append(f"{name}{i} : i32[out: {channels[i + 1]}];")
                 arguments += f", {name}: weights.{name}{i}"
         steps.append(f"step s{i} {kernel}({arguments}) : m{i} -> m{i + 1};")
-    return "\n".join([KERNELS, "model weights {", *weights, "}", "arena a {", *members, *steps, "}"])
+    return "\n".join([KERNELS, "model weights {", *weights, "}",
+                      "arena a {", *members, *steps, "}"])
 
 
 def report_flash(shapec: Path, folder: Path) -> None:
     print(f"\nBytes of code for a step on Cortex-M4 at -Os. Target: under {BYTES_TARGET}.")
+    print("No two steps here have the same sizes; the suite tinyml measures real models.")
     for kernel in ("conv_2d", "pool", "relu"):
         (folder / "chain.shape").write_text(chain_of(kernel), encoding="utf-8")
         run(shapec, "chain.shape", "-o", "chain.h", folder=folder)
