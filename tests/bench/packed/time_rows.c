@@ -93,7 +93,7 @@ static double time_rows(const job *j, contender who, ggml_function *peer, char *
     seconds[batch] = timing_seconds() - start;
   }
   qsort(seconds, BATCHES, sizeof *seconds, compare_times);
-  return seconds[BATCHES / 2] * 1e9 / COUNT / BATCH;
+  return seconds[BATCHES / 2] * 1e9 / (double)(COUNT * BATCH);
 }
 
 static bool report(const job *j, char *dst, const char *src, size_t distinct) {
