@@ -136,6 +136,12 @@ class Mistakes(GraphCase):
         self.load(graph)
         self.assert_no_arena('"y" is given a value more than once')
 
+    def test_a_name_that_nothing_defines(self):
+        graph = Graph()
+        graph.output(graph.node("Add", graph.input([4]), "ghost"), [4])
+        self.load(graph)
+        self.assertIn('"ghost", which is not defined in the file', self.notes)
+
     def test_stated_shapes_that_a_longer_input_has_outdated(self):
         graph = Graph()
         hidden = graph.state(graph.node("Relu", graph.input([1, 100]), out="h"), [1, 10])

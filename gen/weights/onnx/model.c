@@ -75,6 +75,17 @@ static void read_functions_and_training(onnx_reader *reader, span model) {
   format_note_extra(reader->file, "graphs for training, and their tensors", training_count);
 }
 
+// Such a value passes for a constant, so the arena has no room for it.
+static void note_undefined(onnx_reader *reader, graph_values values) {
+  for (size_t i = 0; i < values.count; i++) {
+    graph_value *value = values.items[i];
+    bool is_defined = value->writer || value->onnx->is_initializer || !value->is_constant;
+    if (is_defined || (!value->onnx->is_read && !value->onnx->is_edge)) continue;
+    value->why_open = "is not defined in the file";
+    format_omit(reader->file, "value", value->name, value->why_open);
+  }
+}
+
 bool onnx_read(weight_file *file) {
   span model = {file->bytes, file->size};
   if (!protobuf_find(file, model, PROTOBUF_BYTES(MODEL_GRAPH)).tag)
@@ -90,6 +101,7 @@ bool onnx_read(weight_file *file) {
   read_each(&reader, &scope, GRAPH_VALUE_INFO, read_value_info);
   read_each(&reader, &scope, GRAPH_NODE, read_node);
   onnx_finish_steps(&reader);
+  note_undefined(&reader, reader.graph->values);
   format_note_extra(file, "results of nodes that depend on no input, such as Constant",
                     reader.constant_node_count);
   format_note_extra(file, "subgraphs and their tensors", reader.subgraph_count);
