@@ -115,7 +115,7 @@ typedef struct integer_range {
 static integer_range range_of(shape_dtype dtype) {
   int bits = 8 * shape_dtype_bytes(dtype);
   bool is_signed = shape_dtype_is_signed(dtype);
-  if (bits == 64) return (integer_range){is_signed ? -INT64_MAX : 0, INT64_MAX};
+  if (bits >= 64) return (integer_range){is_signed ? -INT64_MAX : 0, INT64_MAX};
   int64_t count = INT64_C(1) << bits;
   if (is_signed) return (integer_range){-count / 2, count / 2 - 1};
   return (integer_range){0, count - 1};

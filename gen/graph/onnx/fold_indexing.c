@@ -97,7 +97,7 @@ bool fold_scatter_nd(onnx_call *call, const fold_result *result) {
   index_rows rows;
   if (!find_rows(call, &rows)) return false;
   int64_t count = onnx_count(updates);
-  if (updates->code != result->type->code || count % rows.block_length ||
+  if (updates->code != result->type->code || !rows.block_length || count % rows.block_length ||
       count / rows.block_length != rows.count)
     return call_misfit(call);
   fold_copy(call, result);
