@@ -30,7 +30,7 @@ static void sort_axes(int *order, const shape_layout *layout) {
 
 // The extents of a box of about `room` elements that lie together in `layout`.
 static void fit_box(int64_t *extents, const shape_layout *layout, int64_t room) {
-  int order[SHAPE_MAX_RANK];
+  int order[SHAPE_MAX_RANK] = {0};
   sort_axes(order, layout);
   for (int place = layout->rank; place-- > 0;) {
     int axis = order[place];
@@ -43,7 +43,7 @@ static void fit_box(int64_t *extents, const shape_layout *layout, int64_t room) 
 
 // How many elements of such a box lie together in `layout`.
 static int64_t run_length(const int64_t *extents, const shape_layout *layout) {
-  int order[SHAPE_MAX_RANK];
+  int order[SHAPE_MAX_RANK] = {0};
   sort_axes(order, layout);
   int64_t length = 1;
   for (int place = layout->rank; place-- > 0;) {
@@ -54,7 +54,7 @@ static int64_t run_length(const int64_t *extents, const shape_layout *layout) {
 }
 
 static bool needs_two_passes(const shape_tensor *source, const shape_layout *layout, int64_t room) {
-  int64_t count = 0, window[SHAPE_MAX_RANK];
+  int64_t count = 0, window[SHAPE_MAX_RANK] = {0};
   shape_count(layout->extent, layout->rank, &count);
   if (count / MOST_REREADS <= room) return false;
   fit_box(window, layout, room);
@@ -65,12 +65,12 @@ static bool needs_two_passes(const shape_tensor *source, const shape_layout *lay
 // outside that one stay outermost in a band, and the others take the order of the result.
 static banded_tensor plan_bands(const shape_layout *from, shape_dtype dtype, const shape_layout *to,
                                 int64_t room) {
-  int source_order[SHAPE_MAX_RANK], result_order[SHAPE_MAX_RANK];
-  int64_t extents[SHAPE_MAX_RANK];
+  int source_order[SHAPE_MAX_RANK] = {0}, result_order[SHAPE_MAX_RANK] = {0};
+  int64_t extents[SHAPE_MAX_RANK] = {0};
   sort_axes(source_order, from);
   sort_axes(result_order, to);
   fit_box(extents, from, room);
-  int outer = from->rank - 1;
+  int outer = from->rank > 0 ? from->rank - 1 : 0;
   while (outer > 0 && extents[source_order[outer]] == from->extent[source_order[outer]]) outer--;
 
   banded_tensor bands = {.tensor.dtype = shape_unpacked_dtype(dtype), .axis = source_order[outer]};

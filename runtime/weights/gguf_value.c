@@ -88,7 +88,7 @@ static shape_metadata read_number(gguf_cursor *cursor, value_class is, size_t si
   if (is == REAL)
     return (shape_metadata){.kind = SHAPE_METADATA_REAL, .real = real_of_bits(bits, size)};
 
-  uint64_t sign = UINT64_C(1) << (8 * size - 1);
+  uint64_t sign = UINT64_C(1) << (8 * size - 1) % 64;
   if (is == SIGNED) bits = (bits ^ sign) - sign;
   shape_metadata number = {.kind = SHAPE_METADATA_INTEGER};
   memcpy(&number.integer, &bits, sizeof bits);

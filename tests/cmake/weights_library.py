@@ -27,7 +27,9 @@ int show(const char *path) {
   return 0;
 }
 """
-MAIN = 'int show(const char *);\nint main(void) { return show("w.gguf") + show("w.safetensors"); }\n'
+MAIN = """int show(const char *path);
+int main(void) { return show("w.gguf") + show("w.safetensors"); }
+"""
 FILES = {"reader.c": READER, "show.c": MAIN}
 SHOW = """
 add_executable(show show.c reader.c)

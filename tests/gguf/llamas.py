@@ -29,7 +29,8 @@ def random_bytes(random, dtype, shape, mean, spread):
     if dtype in packed.PLAIN:
         return packed.cast(dtype, random.normal(mean, spread, shape)).tobytes()
     size = packed.span_bytes(dtype, int(np.prod(shape)))
-    blocks = np.frombuffer(random.bytes(size), packed.block_dtype("<", *packed.FIELDS[dtype])).copy()
+    fields = packed.block_dtype("<", *packed.FIELDS[dtype])
+    blocks = np.frombuffer(random.bytes(size), fields).copy()
 
     def values(**scales):
         for name in set(scales) & set(blocks.dtype.names):

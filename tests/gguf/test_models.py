@@ -87,7 +87,7 @@ class Refusals(Case):
                 ("llama.attention.head_count", "4", "is a string, not an integer"),
                 ("llama.attention.head_count", 0, "impossible"),
                 ("llama.attention.head_count_kv", 3, "impossible"),
-                ("llama.attention.head_count_kv", 2, r'attn_k.weight" is F32\[32, 32\].*\[16, 32\]'),
+                ("llama.attention.head_count_kv", 2, r'k.weight" is F32\[32, 32\].*\[16, 32\]'),
                 ("llama.embedding_length", 64, r"F32\[300, 32\].*\[300, 64\]"),
                 ("llama.block_count", 1, "makes layers 2"), ("llama.block_count", 3, '"blk.2.'),
                 ("llama.context_length", 0, "impossible"), ("llama.expert_count", 8, "experts"),

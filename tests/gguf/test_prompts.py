@@ -17,7 +17,8 @@ FRAGMENTS = [*"aaabbest", "A", "RE", " ", " ", " ", "'", "'s", "'ll", "'T", "1",
 WORDS = {
     "llama-bpe": [r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\nA-Za-z\d]?[A-Za-z]+|\d{1,3}|"
                   r" ?[^\sA-Za-z\d]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"],
-    "smollm": [r"\d|\D+", r"'s|'t|'re|'ve|'m|'ll|'d| ?[A-Za-z]+| ?\d+| ?[^\sA-Za-z\d]+|\s+(?!\S)|\s+"]}
+    "smollm": [r"\d|\D+",
+               r"'s|'t|'re|'ve|'m|'ll|'d| ?[A-Za-z]+| ?\d+| ?[^\sA-Za-z\d]+|\s+(?!\S)|\s+"]}
 PRINTABLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
 OTHERS = [byte for byte in range(256) if byte not in PRINTABLE]
 BYTE_LEVEL = {byte: chr(byte if byte in PRINTABLE else 256 + OTHERS.index(byte))
@@ -51,8 +52,8 @@ class Vocabulary:
     def __init__(self, pieces, types):
         self.pieces = list(dict.fromkeys([*SPECIALS, *pieces]))
         self.numbers = {piece: number for number, piece in enumerate(self.pieces)}
-        self.metadata = {"tokens": self.pieces, "bos_token_id": 1, "eos_token_id": 2, "token_type": [
-            (SPECIALS | types).get(piece, NORMAL) for piece in self.pieces]}
+        types = [(SPECIALS | types).get(piece, NORMAL) for piece in self.pieces]
+        self.metadata = dict(tokens=self.pieces, token_type=types, bos_token_id=1, eos_token_id=2)
 
     def encode(self, text, specials=tuple(sorted(SPECIALS, key=len, reverse=True))):
         if not specials:
@@ -103,7 +104,8 @@ def vocabularies(rng):
     """Gives each with the tokens that begin a text, and what its prompts are made of."""
     foreign = [*FRAGMENTS, "\u00e9", "\u732b", "\U0001f408"]
     return [(SentencePiece(rng, True), [1], foreign), (SentencePiece(rng, False), [1], foreign),
-            (ByteLevel(rng, "llama-bpe"), [1], FRAGMENTS), (ByteLevel(rng, "smollm"), [], FRAGMENTS)]
+            (ByteLevel(rng, "llama-bpe"), [1], FRAGMENTS),
+            (ByteLevel(rng, "smollm"), [], FRAGMENTS)]
 
 
 class Prompts(harness.Case):

@@ -165,7 +165,8 @@ class Losses(PackCase):
             targets = [dtype for dtype in DTYPES if "f" not in (source[0], dtype[0])
                        or source[0] != dtype[0]]
             self.weights({"w": array})
-            members = "".join(f'as_{dtype} : {dtype}[i: {array.size}] key("w");' for dtype in targets)
+            members = "".join(f'as_{dtype} : {dtype}[i: {array.size}] key("w");'
+                              for dtype in targets)
             said = self.pack(f"model m align(256) {{ {members} }}", "--raw").stderr
             packed = (self.dir / "out").read_bytes()
             for place, dtype in enumerate(targets):

@@ -6,7 +6,8 @@ import struct
 import writers
 
 # By gguf_metadata_value_type.
-LETTERS = {0: "B", 1: "b", 2: "H", 3: "h", 4: "I", 5: "i", 6: "f", 7: "?", 10: "Q", 11: "q", 12: "d"}
+LETTERS = {0: "B", 1: "b", 2: "H", 3: "h", 4: "I", 5: "i", 6: "f", 7: "?",
+           10: "Q", 11: "q", 12: "d"}
 UINT16, UINT32, INT32, FLOAT32, BOOL, STRING, ARRAY = 2, 4, 5, 6, 7, 8, 9
 
 
@@ -43,5 +44,6 @@ def sharded(shards, name="model.safetensors.index.json"):
     """Gives {file name: content}. `shards` maps a file's name to what writers.safetensors takes."""
     index = {"metadata": {"total_size": 7},
              "weight_map": {key: file for file, tensors in shards.items() for key in tensors}}
-    files = {file: writers.safetensors(tensors, {"format": "pt"}) for file, tensors in shards.items()}
+    files = {file: writers.safetensors(tensors, {"format": "pt"})
+             for file, tensors in shards.items()}
     return {name: json.dumps(index, indent=2), **files}

@@ -79,7 +79,7 @@ def main() -> None:
     report("all that it allocates", f"{heap / MIB:.2f} MiB", "under 8 MiB", heap < 8 * MIB)
     # The kernel maps in some cached pages around each one that is read.
     header = headers[33, True]
-    report("mapped in, beside a header of " + f"{header / MIB:.1f} MiB", f"{resident / MIB:.1f} MiB",
+    report(f"mapped in, beside a header of {header / MIB:.1f} MiB", f"{resident / MIB:.1f} MiB",
            "only the header", 0 <= resident <= header + 2 * MIB)
     for has_words in True, False:
         few, many = (min(runs[layers, has_words])[0] for layers in (33, 333))

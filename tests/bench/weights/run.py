@@ -113,8 +113,8 @@ def time_tall_transpose(shapec: str, folder: Path, mebibytes: int) -> float:
     rows = mebibytes * MIB // 128
     np.save(folder / "w.npy", np.tile(np.arange(64, dtype="<u2"), (rows, 1)))
     (folder / "tall.shape").write_text(f"model m {{ w : u16[a: {rows}, b: 64] order(b, a); }}")
-    took = min(seconds(folder, shapec, "pack", "tall.shape", "m", "w.npy", "--raw", "-o", os.devnull)
-               for _ in range(ROUNDS))
+    words = [shapec, "pack", "tall.shape", "m", "w.npy", "--raw", "-o", os.devnull]
+    took = min(seconds(folder, *words) for _ in range(ROUNDS))
     (folder / "w.npy").unlink()
     return took
 
