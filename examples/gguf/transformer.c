@@ -1,5 +1,5 @@
-// Llama's forward pass, in f32. A weight may have any element type: each of its rows is decoded
-// just before it is used, so no weight is ever held in memory as f32.
+// Llama's forward pass, in f32. A weight may have any element type: a few of its rows are decoded
+// just before they are used, so no weight is ever held in memory as f32.
 #include "transformer.h"
 
 #include <math.h>
@@ -17,17 +17,30 @@ static float dot(const gguf_run *a, const gguf_run *b) {
   return sum;
 }
 
-// The result lasts until the next row is decoded. Binding has checked all that could fail.
-static gguf_run decode(model *m, gguf_row row) {
+// These two decode into the same memory. Binding has checked all that could make them fail.
+static gguf_run decode_row(model *m, gguf_row row) {
   const gguf_run values = gguf_decoded_run_of(&m->activations.decoded, 0, gguf_row_dim_i(&row));
-  gguf_decode(&values, &row);
+  gguf_decode_row(&values, &row);
+  return values;
+}
+
+static gguf_decoded_band decode_band(model *m, gguf_band band) {
+  const ptrdiff_t rows = gguf_band_dim_out(&band), length = gguf_band_dim_i(&band);
+  const gguf_run room = gguf_decoded_run_of(&m->activations.decoded, 0, rows * length);
+  const gguf_decoded_band values = gguf_decoded_band_of(&room, rows, length);
+  gguf_decode_band(&values, &band);
   return values;
 }
 
 static void multiply(model *m, gguf_run product, gguf_matrix matrix, gguf_run vector) {
-  for (ptrdiff_t out = 0; out < gguf_matrix_dim_out(&matrix); out++) {
-    const gguf_run row = decode(m, gguf_matrix_row_of(&matrix, out));
-    gguf_run_set(&product, out, dot(&row, &vector));
+  for (ptrdiff_t first = 0; first < gguf_matrix_dim_out(&matrix); first += GGUF_BAND) {
+    const ptrdiff_t left = gguf_matrix_dim_out(&matrix) - first;
+    const ptrdiff_t rows = left < GGUF_BAND ? left : GGUF_BAND;
+    const gguf_decoded_band band = decode_band(m, gguf_band_of(&matrix, first, rows));
+    for (ptrdiff_t out = 0; out < rows; out++) {
+      const gguf_run row = gguf_decoded_row_of(&band, out);
+      gguf_run_set(&product, first + out, dot(&row, &vector));
+    }
   }
 }
 
@@ -35,7 +48,7 @@ static void multiply(model *m, gguf_run product, gguf_matrix matrix, gguf_run ve
 static gguf_run normalize(model *m, const gguf_gain *gain) {
   const gguf_run x = gguf_vector_run_of(&m->activations.x);
   const gguf_run normed = gguf_vector_run_of(&m->activations.normed);
-  const gguf_run gains = decode(m, gguf_gain_row_of(gain));
+  const gguf_run gains = decode_row(m, gguf_gain_row_of(gain));
   const float scale = 1 / sqrtf(dot(&x, &x) / (float)gguf_run_dim_i(&x) + m->epsilon);
   for (ptrdiff_t i = 0; i < gguf_run_dim_i(&x); i++)
     gguf_run_set(&normed, i, gguf_run_get(&gains, i) * scale * gguf_run_get(&x, i));
@@ -146,7 +159,7 @@ static void embed(model *m, int32_t token) {
   const gguf_matrix table = gguf_table_matrix_of(&m->weights.embedding);
   const gguf_row row = gguf_matrix_row_of(&table, token);
   const gguf_run x = gguf_vector_run_of(&m->activations.x);
-  gguf_decode(&x, &row);
+  gguf_decode_row(&x, &row);
 }
 
 void transformer_read(model *m, int32_t token, ptrdiff_t position) {
