@@ -1,7 +1,8 @@
 """Times opening and binding a GGUF with the shapes of Llama 3 8B in Q4_0.
 
 Usage: run.py OPEN. The files are sparse, and their headers are in the page cache. Each time is that
-of the one call in a fresh process, so it includes every page fault.
+of the one call in a fresh process, so it includes every page fault. Ratios are of processor time,
+since on a busy machine only the longer runs are interrupted.
 """
 
 import math
@@ -73,7 +74,7 @@ def main() -> None:
                 runs[case].append([float(word) for word in printed.split()])
         size = paths[33, True].stat().st_size
 
-    seconds, heap, resident = min(runs[33, True])
+    seconds, _, heap, resident = min(runs[33, True])
     report(f"open and bind {size / 2**30:.1f} GiB, 300 tensors", f"{seconds * 1e3:.2f} ms",
            "under 20 ms", seconds < 0.02)
     report("all that it allocates", f"{heap / MIB:.2f} MiB", "under 8 MiB", heap < 8 * MIB)
@@ -82,7 +83,7 @@ def main() -> None:
     report(f"mapped in, beside a header of {header / MIB:.1f} MiB", f"{resident / MIB:.1f} MiB",
            "only the header", 0 <= resident <= header + 2 * MIB)
     for has_words in True, False:
-        few, many = (min(runs[layers, has_words])[0] for layers in (33, 333))
+        few, many = (min(run[1] for run in runs[layers, has_words]) for layers in (33, 333))
         report(f"3,000 tensors, {'with' if has_words else 'without'} the vocabulary",
                f"{many * 1e3:.2f} ms, {many / few:.1f}x", "at most 13x", many <= 13 * few)
 
