@@ -101,17 +101,37 @@ SHAPE_KERNEL void shape_fill_plainly(void *dst, shape_dtype to, const shape_patc
       }
 }
 
+// A 32-bit processor without vectors is taken for a microcontroller, which has kernels of its own
+// for generated code. Tests define this as 1 to run those on any processor.
+#ifndef SHAPE_SMALL_CORE
+#if !SHAPE_VECTOR_BYTES && SHAPE_FOLDS && UINTPTR_MAX == UINT32_MAX && !defined(__CUDACC__) &&     \
+    (defined(__clang__) || SHAPE_GCC_VERSION >= 8)
+#define SHAPE_SMALL_CORE 1
+#else
+#define SHAPE_SMALL_CORE 0
+#endif
+#endif
+
 // What stands in for each kernel on a target without vectors, and for a patch that is too small.
+#if SHAPE_SMALL_CORE
+#include <shape/detail/convert/small/kernel.h>
+#define shape_plain_copy_runs shape_small_copy
+#else
 #define shape_plain_copy_runs shape_copy_plainly
-#define shape_plain_regroup shape_copy_plainly
-#define shape_plain_transpose shape_copy_plainly
-#define shape_plain_transpose_staged shape_copy_plainly
-#define shape_plain_transpose_listed shape_copy_plainly
+#endif
+#define shape_plain_regroup shape_plain_copy_runs
+#define shape_plain_transpose shape_plain_copy_runs
+#define shape_plain_transpose_staged shape_plain_copy_runs
+#define shape_plain_transpose_listed shape_plain_copy_runs
 
 SHAPE_KERNEL void shape_plain_fill_runs(void *dst, shape_dtype to, const void *src,
                                         shape_dtype from, const shape_patch *patch) {
   (void)src, (void)from;
+#if SHAPE_SMALL_CORE
+  shape_small_fill(dst, to, patch);
+#else
   shape_fill_plainly(dst, to, patch);
+#endif
 }
 
 #endif
