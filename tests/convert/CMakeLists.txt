@@ -11,6 +11,10 @@ shapec_generate(convert_promises_shapes promises.shape)
 shapec_unit_test(convert_promises test_promises.c LIBRARIES convert_promises_shapes)
 shapec_generate(convert_attributes_shapes attributes.shape)
 shapec_unit_test(convert_attributes test_attributes.c LIBRARIES convert_attributes_shapes)
+shapec_unit_test(convert_attributes_small_core test_attributes.c LIBRARIES convert_attributes_shapes)
+target_compile_options(test_convert_attributes_small_core PRIVATE -O2)
+target_compile_definitions(test_convert_attributes_small_core
+  PRIVATE SHAPE_VECTOR_BYTES=0 SHAPE_SMALL_CORE=1)
 
 # oneDNN's own CMake package asks for OpenCL, which a reorder on the CPU does not need.
 find_path(SHAPEC_DNNL_DIR dnnl.h)
@@ -39,6 +43,7 @@ if(SHAPEC_BUILD_EXAMPLES)
 endif()
 if(SHAPEC_TEST_ALL)
   shapec_script_test(convert_chains_slow chains_test.py Slow)
+  shapec_script_test(convert_chains_cortex chains_test.py Cortex)
   shapec_script_test(convert_copy_slow copy_test.py Slow)
   shapec_script_test(convert_generated_slow generated_test.py Slow)
 endif()

@@ -5,7 +5,8 @@ from layouts import SIZES, random_destination, random_source
 
 STORED = {"f16": "<f2", "bf16": "<u2", "f32": "<f4", "i8": "i1", "i16": "<i2", "i32": "<i4",
           "u8": "u1", "u16": "<u2", "bool": "u1"}
-COMMON = ["u8", "u8", "u8", "f32", "f32", "f32", "i16", "f16", "i8"]
+ANY = ["u8", "u8", "u8", "f32", "f32", "f32", "i16", "f16", "i8", *SIZES]
+NARROW = ["u8"] * 6 + ["i8", "i8", "i16", "i16", "u16", "f32", "f16", "i32"]
 DIRT = 0x3b
 
 
@@ -45,15 +46,15 @@ def c_float(value):
 class Conversion:
     """`openness` is the chance that an extent, a stride or a start is a `?`."""
 
-    def __init__(self, rng, name, openness):
+    def __init__(self, rng, name, openness, dtypes):
         self.rng, self.name = rng, name
         self.generator = numpy.random.default_rng(rng.getrandbits(64))
-        source = rng.choice(COMMON + list(SIZES))
+        source = rng.choice(dtypes)
         self.src = random_source(rng, source, rng.choice([0, openness, openness]))
         extents = self.src.extents()
         self.attributes, self.arguments, self.arrays = [], [], []
         self.starts, self.scale = {}, None
-        target = rng.choice([source, "f32", rng.choice(COMMON), rng.choice(list(SIZES))])
+        target = rng.choice([source, source, "f32", rng.choice(dtypes), rng.choice(dtypes)])
         for attribute in rng.sample(["scale", "pad", None], rng.randint(0, 3)):
             if attribute == "scale":
                 self.add_scale(self.src.extents())
@@ -66,7 +67,11 @@ class Conversion:
         axis = self.rng.choice([None, *extents, *extents])
         count = extents[axis] if axis else 1
         scale, bias = self.generator.normal(0, [[1], [30]], (2, count)).astype(numpy.float32)
+        if self.rng.random() < 0.1:  # subnormal results, which some vector units would flush
+            scale, bias = scale * numpy.float32(1e-41), bias * numpy.float32(1e-41)
         self.attributes.append(f"scale({axis or ''})")
+        if not axis and self.rng.random() < 0.3:
+            scale[0], bias[0] = 1, 128 if self.src.dtype == "i8" else -128
         if not axis:
             self.arguments += [c_float(scale[0]), c_float(bias[0])]
         elif self.rng.random() < 0.2:
@@ -158,6 +163,7 @@ class Conversion:
 
 
 PROGRAM = """
+#define _DEFAULT_SOURCE 1
 #include "t.shape.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -166,8 +172,22 @@ PROGRAM = """
 #define MUST(status) ((status) == SHAPE_OK ? (void)0 : (void)(puts(#status), exit(1)))
 static FILE *input, *output;
 
+#ifdef GUARDED /* Optimised kernels run without sanitizers, so one end meets a forbidden page. */
+#include <sys/mman.h>
+#define free(memory) (void)(memory)
+static void *allocate(size_t bytes) {
+  static unsigned count;
+  size_t page = 65536, whole = (bytes + page - 1) / page * page;
+  char *memory = (char *)mmap(NULL, whole + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0);
+  if (memory == MAP_FAILED || mprotect(memory + page, whole, PROT_READ | PROT_WRITE)) abort();
+  return memory + page + (++count % 5 ? whole - bytes : 0);
+}
+#else
+#define allocate malloc
+#endif
+
 static void *take_dst(size_t bytes) {
-  void *memory = malloc(bytes ? bytes : 1);
+  void *memory = allocate(bytes ? bytes : 1);
   if (!memory) abort();
   return memset(memory, 0x3b, bytes);
 }

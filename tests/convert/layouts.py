@@ -185,6 +185,8 @@ def random_source(rng, dtype, openness):
     while True:
         extents = {name: rng.choice([1, 2, 3, 3, 4, 6, 8, 16, 33, 64, rng.randint(1, 200)])
                    for name in "abcd"[:rng.choice([1, 2, 2, 3, 3, 3, 4])]}
+        if rng.random() < 0.4:
+            extents[rng.choice([min(extents), max(extents)])] = rng.choice([2, 3, 3, 4])  # channels
         if not 30 < math.prod(extents.values()) < 12000:
             continue
         side = Side(rng, dtype, extents, openness)
