@@ -43,6 +43,8 @@ struct graph_value {
   bool is_state;        // carried from one run to the next
   graph_quantisation quantisation;
   const graph_node *writer; // NULL for an input or a stored constant
+  // Of an output whose extents were worked out: the form with open extents that the file states.
+  tensor_form *open_form;
 
   // A constant has `stored` or `compute`, or neither if shapec cannot work it out. An activation
   // with `stored` starts with those elements.

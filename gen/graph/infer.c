@@ -122,5 +122,8 @@ bool graph_infer(model_graph *graph, const graph_define *defines, size_t count) 
   if (!apply_defines(graph, defines, count)) return false;
   explain_open_inputs(graph);
   if (strcmp(graph->file->format, "ONNX") == 0) onnx_infer(graph);
+  // Whoever gives sizes wants them in the outputs too, whatever the file calls those extents.
+  for (size_t i = 0; count && i < graph->outputs.count; i++)
+    graph->outputs.items[i]->open_form = NULL;
   return !graph->file->error;
 }

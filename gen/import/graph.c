@@ -29,15 +29,18 @@ static const char *doc_of(pool *memory, const char *name, const graph_value *val
   return strcmp(name, value->name) == 0 ? NULL : weight_quote(memory, value->name);
 }
 
+// An output keeps the open extents that the file states, since programs use its handle. Only the
+// arena's member has those that were worked out.
 static import_line declare_tensor(graph_writer *graph, const graph_value *value) {
   pool *memory = graph->writer->memory;
-  name_request request = {NAME_DECLARATION, "", names_of_axes(memory, &value->form)};
+  const tensor_form *form = value->open_form ? value->open_form : &value->form;
+  name_request request = {NAME_DECLARATION, "", names_of_axes(memory, form)};
   const char *name = names_take(&graph->writer->names, &request, value->name);
   graph->uses[value->index].tensor = name;
-  const char *comment = writer_comment(memory, &value->form, value->remark);
+  const char *comment = writer_comment(memory, form, value->remark);
   if (!comment && value->is_resizable) comment = "as the model starts; it may be resized";
   return (import_line){pool_format(memory, "tensor %s", name),
-                       writer_type(memory, &value->form, request.axes), comment,
+                       writer_type(memory, form, request.axes), comment,
                        doc_of(memory, name, value)};
 }
 
@@ -105,11 +108,12 @@ static import_line declare_member(graph_writer *graph, const graph_value *value)
   pool *memory = graph->writer->memory;
   value_use *use = &graph->uses[value->index];
   name_request request = {NAME_ARENA_MEMBER, "activations", NULL};
-  if (!use->tensor) request.axes = names_of_axes(memory, &value->form);
+  bool has_own_type = !use->tensor || value->open_form;
+  if (has_own_type) request.axes = names_of_axes(memory, &value->form);
   use->member =
       names_take(&graph->writer->names, &request, use->tensor ? use->tensor : value->name);
   import_line line = {.head = use->member, .body = use->tensor};
-  if (!use->tensor) {
+  if (has_own_type) {
     line.body = writer_type(memory, &value->form, request.axes);
     line.comment = writer_comment(memory, &value->form, value->remark);
     line.doc = doc_of(memory, use->member, value);

@@ -65,6 +65,9 @@ static void use_packed_type(tensor_form *form) {
 
 void import_use_packed_types(weight_file *file) {
   for (size_t i = 0; i < file->weights.count; i++) use_packed_type(&file->weights.items[i]->form);
-  for (size_t i = 0; file->graph && i < file->graph->values.count; i++)
-    use_packed_type(&file->graph->values.items[i]->form);
+  for (size_t i = 0; file->graph && i < file->graph->values.count; i++) {
+    graph_value *value = file->graph->values.items[i];
+    use_packed_type(&value->form);
+    if (value->open_form) use_packed_type(value->open_form);
+  }
 }

@@ -51,6 +51,15 @@ class Symbols(GraphCase):
         self.assertEqual(self.steps(),
                          ["shape_0", "gather_1", "unsqueeze_2", "concat_3", "reshape_4", "gemm_5"])
 
+    def test_an_output_keeps_the_handle_that_the_file_states(self):
+        graph = Graph()
+        graph.output(graph.node("Relu", graph.input([2, 3], name="x"), out="y"), ["rows", 3])
+        self.load(graph)
+        self.assertRegex(self.source, r"tensor y : f32\[\w+: \?, \w+: 3\];")
+        self.assertRegex(self.source, r"\n  y : f32\[\w+: 2, \w+: 3\];")
+        self.shapec("net.shape", "-o", "net.shape.h")
+        self.assertIn("net_y_init(", (self.dir / "net.shape.h").read_text(encoding="utf-8"))
+
     def test_inference_renames_no_axis_of_an_output(self):
         graph = Graph()
         hidden = graph.node("Conv", graph.input([1, 1, 4, 4]), numpy.ones([2, 1, 1, 1], "f4"))

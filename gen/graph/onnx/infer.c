@@ -133,6 +133,11 @@ static void set_result(model_graph *graph, graph_value *output, const onnx_type 
                        corrections *corrected) {
   bool is_wrong = output->onnx->is_stated && contradicts(&output->onnx->type, type);
   if (is_wrong && !corrected->count++) corrected->first = output;
+  bool is_open_output = output->onnx->is_edge && !output->problem && !value_is_fixed(output);
+  if (is_open_output && !is_wrong) {
+    output->open_form = POOL_NEW(&graph->file->memory, tensor_form);
+    *output->open_form = output->form;
+  }
   onnx_set_type(graph, output, type);
   output->onnx->is_inferred = !output->problem;
 }
