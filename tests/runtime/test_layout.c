@@ -241,7 +241,7 @@ TEST(overlap_agrees_with_marking_every_element) {
 }
 
 TEST(every_status_has_its_own_text) {
-  for (int a = SHAPE_OK; a <= SHAPE_IMAGE_CHECKSUM + 1; a++)
+  for (int a = SHAPE_OK; a <= SHAPE_BAD_FILE + 1; a++)
     for (int b = SHAPE_OK; b < a; b++)
       assert_true(strcmp(shape_status_text((shape_status)a), shape_status_text((shape_status)b)));
 }
