@@ -33,6 +33,7 @@ add_library(shapec_runtime STATIC
   src/copy/nest.c
   src/copy/packed.c
   src/copy/passes.c
+  src/copy/quick.c
   src/copy/run.c
   src/file/map.c
   src/file/output.c

@@ -20,6 +20,7 @@ static int random_extents(int64_t *extents, uint64_t *seed) {
   static const int usual[] = {1, 2, 3, 3, 4, 5, 8, 9, 16, 17, 32, 49, 64, 128, 256, 1024};
   int rank = random_next(seed) % 16 ? random_between(seed, 2, 4) : random_between(seed, 0, 7);
   int64_t count, limit = random_next(seed) % 32 ? 6000 : 150000;
+  if (random_next(seed) % 6 == 0) limit = 100;
   do {
     for (int axis = 0; axis < rank; axis++)
       extents[axis] = rank > 4                ? random_between(seed, 1, 5)
@@ -94,11 +95,16 @@ static void add_pad(trial *t, int64_t *extents, int rank, uint64_t *seed) {
   reference_fill(&t->options.fill, t->dst.dtype, 1, seed);
 }
 
+static bool has_equal_extents(const trial *t) {
+  for (int axis = 0; axis < t->dst.layout.rank; axis++)
+    if (t->dst.layout.extent[axis] != t->src.layout.extent[axis]) return false;
+  return true;
+}
+
 static void copy_in_parts(const trial *t, int width, int parts) {
   const reference_options *options = &t->options;
   shape_mapping mapping = {.dst = &t->dst.layout, .src = &t->src.layout, .scale_axis = -1};
-  for (int axis = 0; axis < t->dst.layout.rank; axis++)
-    if (t->dst.layout.extent[axis] != t->src.layout.extent[axis]) mapping.start = options->start;
+  if (!has_equal_extents(t)) mapping.start = options->start;
   mapping.is_scaled = options->scale != NULL;
   if (mapping.is_scaled) mapping.scale_axis = options->scale_axis;
   uint64_t fill = shape_fill_bits(t->dst.dtype, &options->fill, t->dst.dtype);
@@ -124,6 +130,10 @@ static bool passes_at_each_width(trial *t, bool is_scaled, uint64_t *seed) {
     snprintf(label, sizeof label, "width %d in %d parts", width, parts);
     copy_in_parts(t, width, parts);
     if (!trial_passes(t, label)) passes = false;
+  }
+  if (!t->options.scale && has_equal_extents(t)) {
+    // The public function has short cuts of its own.
+    if (shape_copy(&t->dst, &t->src) != SHAPE_OK || !trial_passes(t, "shape_copy")) passes = false;
   }
   trial_free(t);
   free(pairs);

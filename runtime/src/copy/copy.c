@@ -86,7 +86,7 @@ static shape_status copy_share(const shape_tensor *dst, const shape_tensor *src,
 }
 
 shape_status shape_copy(const shape_tensor *dst, const shape_tensor *src) {
-  return copy_share(dst, src, &no_options, 0, 1);
+  return shape_copy_quickly(dst, src) ? SHAPE_OK : copy_share(dst, src, &no_options, 0, 1);
 }
 
 shape_status shape_copy_scaled(const shape_tensor *dst, const shape_tensor *src, int axis,

@@ -1,6 +1,6 @@
 // What the files of shape_copy share. A copy passes through them in this order:
 //
-//   copy.c     checks the arguments
+//   copy.c     checks the arguments, unless quick.c can tell at a glance that they are right
 //   cut.c      cuts the two layouts into nests of loops, which nest.c simplifies
 //   run.c      takes one thread's share of each nest, and decides how to do it
 //   choose.c   gives a nest's loops their roles in a task, with choose_*.c
@@ -67,6 +67,9 @@ typedef struct shape_transfer {
   int part, parts; // the share to do
 } shape_transfer;
 
+// Does all of shape_copy if its arguments are plainly right. False, with nothing written, if not.
+bool shape_copy_quickly(const shape_tensor *dst, const shape_tensor *src);
+
 // Does a copy whose arguments have been checked.
 void shape_copy_checked(const shape_mapping *mapping, const shape_transfer *transfer);
 
@@ -75,6 +78,9 @@ void shape_copy_checked(const shape_mapping *mapping, const shape_transfer *tran
 // elements from the two pointers: a source, and a 4-bit destination, may begin inside a block.
 shape_status shape_copy_packed(const shape_mapping *mapping, const shape_transfer *transfer,
                                ptrdiff_t dst_origin, ptrdiff_t src_origin);
+
+// Does the whole of a simplified nest, which it may change.
+void shape_nest_run(const shape_transfer *transfer, shape_nest *nest);
 
 // Does a simplified nest in several passes, through buffers in the first cache. False, with nothing
 // written, if the library has no chain of kernels for it. A nest that is scaled has no padding.

@@ -82,17 +82,21 @@ static bool copy_nest(const shape_transfer *transfer, const shape_nest *nest) {
   return true;
 }
 
-static bool run_nest(void *context, shape_nest *nest, const int64_t *corner) {
-  const shape_transfer *transfer = context;
-  (void)corner;
-  shape_nest_simplify(nest);
-  if (transfer->parts > 1 && !keep_share(nest, transfer->part, transfer->parts)) return true;
+void shape_nest_run(const shape_transfer *transfer, shape_nest *nest) {
   if (nest->only_fills) {
     shape_nest_fill(nest, transfer->dst, transfer->to, transfer->values.fill);
   } else if (!copy_nest(transfer, nest)) {
     take_padding(transfer, nest);
     copy_nest(transfer, nest);
   }
+}
+
+static bool run_nest(void *context, shape_nest *nest, const int64_t *corner) {
+  const shape_transfer *transfer = context;
+  (void)corner;
+  shape_nest_simplify(nest);
+  if (transfer->parts > 1 && !keep_share(nest, transfer->part, transfer->parts)) return true;
+  shape_nest_run(transfer, nest);
   return true;
 }
 
