@@ -1,11 +1,11 @@
 // Builds a word out of bytes of other words, with masks, shifts and Armv7E-M's instructions that
 // pack halves. A byte's place in its word is its lane, from 0 for the lowest.
 //
-// A word takes two steps. For planes, the bytes of lanes 0 and 2 are packed into one word, those of
-// lanes 1 and 3 into another, and the two are merged. For pixels it is the other way round: merging
-// makes each half, and the halves are packed. Either way each first step has lanes to spare, which
-// hold just what a neighbouring word needs, and the compiler computes it once for both. Four RGB
-// pixels are so split, or joined, in 13 instructions.
+// A word takes two stages. For planes, the bytes of lanes 0 and 2 are packed into one word, those
+// of lanes 1 and 3 into another, and the two are merged. For pixels it is the other way round:
+// merging makes each half, and the halves are packed. Either way each first stage has lanes to
+// spare, which hold just what a neighbouring word needs, and the compiler computes it once for
+// both. Four RGB pixels are so split, or joined, in 13 instructions.
 #ifndef SHAPE_DETAIL_CONVERT_SMALL_SHUFFLE_H
 #define SHAPE_DETAIL_CONVERT_SMALL_SHUFFLE_H
 

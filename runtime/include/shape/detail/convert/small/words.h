@@ -61,7 +61,7 @@ SHAPE_KERNEL bool shape_suits_blocks(const shape_line_plan *plan) {
 // lowest byte on. Its last word is moved back so as not to pass the highest. A block has one
 // window, or one for each pixel, or one for each turn of `cross`.
 typedef struct shape_window {
-  int pixel_step, turn_step;       // in bytes within a window, or 0
+  int pixel_stride, turn_stride;   // in bytes within a window, or 0
   ptrdiff_t pixel_jump, turn_jump; // from one window to the next, or 0
   int low, end;
 } shape_window;
@@ -69,11 +69,11 @@ typedef struct shape_window {
 SHAPE_KERNEL shape_window shape_window_of(const shape_line_plan *plan) {
   ptrdiff_t along = plan->line.src * plan->from_size, across = plan->cross.src * plan->from_size;
   shape_window window = {0, 0, along, across, 0, 0};
-  if (shape_loads_along(plan)) window.pixel_step = (int)along, window.pixel_jump = 0;
-  if (shape_loads_across(plan)) window.turn_step = (int)across, window.turn_jump = 0;
+  if (shape_loads_along(plan)) window.pixel_stride = (int)along, window.pixel_jump = 0;
+  if (shape_loads_across(plan)) window.turn_stride = (int)across, window.turn_jump = 0;
   int item = shape_item_bytes(plan);
-  int pixel_reach = (4 / item - 1) * window.pixel_step;
-  int turn_reach = ((int)plan->cross.extent - 1) * window.turn_step;
+  int pixel_reach = (4 / item - 1) * window.pixel_stride;
+  int turn_reach = ((int)plan->cross.extent - 1) * window.turn_stride;
   window.low = (int)(shape_least(pixel_reach, 0) + shape_least(turn_reach, 0));
   window.end = (int)(shape_most(pixel_reach, 0) + shape_most(turn_reach, 0)) + item;
   return window;
@@ -82,9 +82,9 @@ SHAPE_KERNEL shape_window shape_window_of(const shape_line_plan *plan) {
 // Byte `byte` of the item at turn `pixel` of the line and turn `turn` of `cross`, in a block.
 SHAPE_KERNEL shape_byte shape_source_byte(const char *src, const shape_window *window, int pixel,
                                           int turn, int byte) {
-  int offset = pixel * window->pixel_step + turn * window->turn_step + byte;
+  int offset = pixel * window->pixel_stride + turn * window->turn_stride + byte;
   int start = (int)shape_least(window->low + (offset - window->low) / 4 * 4, window->end - 4);
-  int number = (window->pixel_step ? 0 : pixel) + (window->turn_step ? 0 : turn);
+  int number = (window->pixel_stride ? 0 : pixel) + (window->turn_stride ? 0 : turn);
   const char *word = src + pixel * window->pixel_jump + turn * window->turn_jump + start;
   shape_byte found = {shape_load_word(word), number * 256 + start - window->low, offset - start};
   return found;
