@@ -8,6 +8,7 @@ endfunction()
 
 shapec_import_test(matching test_matching.py)
 shapec_import_test(networks test_networks.py)
+shapec_import_test(nonsense test_nonsense.py)
 shapec_import_test(quantised test_quantised.py)
 shapec_import_test(samples test_samples.py)
 if(SHAPEC_INSTALL)
