@@ -144,7 +144,8 @@ static import_line line_of(model_writer *models, const model_member *member) {
     if (item->form.raw_format)
       line.body =
           pool_format(memory, "%s raw(%s)", line.body, weight_quote(memory, item->form.raw_format));
-    line.comment = writer_comment(memory, &item->form, map_get(&models->writer->remarks, item->key));
+    line.comment =
+        writer_comment(memory, &item->form, map_get(&models->writer->remarks, item->key));
   } else {
     line.body = model_of(models, member);
   }
@@ -191,5 +192,6 @@ static void write_model(model_writer *models, const char *name, const key_node *
 }
 
 void import_weights(import_writer *writer) {
-  write_model(&(model_writer){.writer = writer}, "weights", tree_build(writer->file, &writer->remarks));
+  write_model(&(model_writer){.writer = writer}, "weights",
+              tree_build(writer->file, &writer->remarks));
 }
