@@ -69,7 +69,10 @@ static net_quantisation read_quantisation(network *net, const graph_value *value
   net_quantisation result = {.count = form_count(&given->scale->form), .axis = given->axis};
   result.scales = constant_reals(net->graph, given->scale);
   result.zero_points = read_zero_points(net, value, result.count);
-  return net_has_failed(net) ? (net_quantisation){0} : result;
+  if (net_has_failed(net)) return (net_quantisation){0};
+  // To TFLite a scale of 0 means that there is none.
+  bool is_placeholder = !value->onnx && result.count == 1 && result.scales[0] == 0;
+  return is_placeholder ? (net_quantisation){0} : result;
 }
 
 net_form net_form_of(network *net, const graph_value *value) {

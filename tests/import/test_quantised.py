@@ -136,6 +136,24 @@ class Quantised(KernelCase):
         self.import_for(self.dense(dtype="int4"), self.dense_kernel(fields, "i4"))
         self.assertEqual(self.weights()["fully_connected_0.filter"], b"\1\2\3")
 
+    def test_a_clamp_is_all_that_an_activation_needs_unless_it_rescales(self):
+        def relu(output_scale):
+            model = Model()
+            x = model.input([4], "int8", scale=0.5, zero_point=-7)
+            model.outputs = [model.apply("RELU", [x], [4], dtype="int8", scale=output_scale,
+                                         zero_point=-7)]
+            return model
+        kernels = "kernel relu { input : i8[i: ?]; output : i8[i: ?]; min : i8; }"
+        self.assertIn("relu(min: -7)", self.import_for(relu(0.5), kernels))
+        self.assertIn("'input_scale'", self.refusal(relu(0.25), kernels))
+        self.assertIn("'input_zero_point'", self.refusal(relu(0.5), kernels.replace("min", "max")))
+
+    def test_a_scale_of_zero_is_no_quantisation(self):
+        model = Model()
+        x = model.input([4], "int32", scale=0.0)
+        model.outputs = [model.apply("MUL", [x, x], [4], dtype="int32", scale=0.0)]
+        self.assertNotIn("scale", self.import_listed(model))
+
     def test_padding_and_a_variable_tensor_start_at_the_zero_point(self):
         model, form = Model(), dict(dtype="int8", scale=0.5, zero_point=-7)
         padded = model.apply("PAD", [model.input([2], **form), model.constant([[1, 1]])], [4],
