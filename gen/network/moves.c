@@ -276,7 +276,7 @@ const net_tensor *net_broadcast(network *net, const net_tensor *tensor, int rank
   if (net_has_failed(net)) return NULL;
   int added = rank - tensor->form.rank;
   if (added < 0 || rank > SHAPE_MAX_RANK) return net_fail(net, "cannot broadcast its input");
-  int64_t own[SHAPE_MAX_RANK], start[SHAPE_MAX_RANK] = {0}, step[SHAPE_MAX_RANK];
+  int64_t own[SHAPE_MAX_RANK], start[SHAPE_MAX_RANK] = {0}, step[SHAPE_MAX_RANK] = {0};
   bool grows = false;
   for (int axis = 0; axis < rank; axis++) {
     own[axis] = axis < added ? 1 : tensor->form.extent[axis - added];
@@ -297,7 +297,7 @@ const net_tensor *net_broadcast(network *net, const net_tensor *tensor, int rank
 const net_tensor *net_tile(network *net, const net_tensor *tensor, const int64_t *repeats) {
   if (net_has_failed(net)) return NULL;
   const net_form *form = &tensor->form;
-  int64_t split[2 * SHAPE_MAX_RANK], grown[2 * SHAPE_MAX_RANK], merged[SHAPE_MAX_RANK];
+  int64_t split[2 * SHAPE_MAX_RANK], grown[2 * SHAPE_MAX_RANK] = {0}, merged[SHAPE_MAX_RANK];
   int rank = 0;
   for (int axis = 0; axis < form->rank; axis++) {
     if (repeats[axis] != 1) {

@@ -23,5 +23,5 @@ endif()
 
 # The tests compile these for several layouts. This target is for the linter.
 shapec_generate(import_test_shapes floats.shape)
-add_library(import_test_kernels OBJECT EXCLUDE_FROM_ALL floats.c)
+add_library(import_test_kernels OBJECT floats.c)
 target_link_libraries(import_test_kernels PRIVATE import_test_shapes)

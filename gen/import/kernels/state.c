@@ -8,8 +8,7 @@ typedef struct later_uses {
 } later_uses;
 
 static void note_read(later_uses *uses, const net_tensor *tensor, size_t when) {
-  while (tensor->origin == NET_RESHAPED || tensor->origin == NET_TRANSPOSED)
-    tensor = tensor->source;
+  while (tensor->depth > 0) tensor = tensor->source;
   if (!uses->last_read[tensor->index]) uses->last_read[tensor->index] = when;
 }
 
@@ -26,12 +25,6 @@ static void note_uses(later_uses *uses, const net_operator *op, size_t when) {
   }
 }
 
-// The variable that the operator copies whole into an activation, or NULL.
-static const net_tensor *copied_state(const net_operator *op) {
-  if (!op->move || op->move->result->origin == NET_STATE) return NULL;
-  return kind_is_among(op->kind, "read_variable") ? op->move->pieces.items[0].source : NULL;
-}
-
 const bool *state_find_needless_copies(network *net) {
   size_t count = net->operators.count, end = count + 1;
   later_uses uses = {POOL_ARRAY(net->memory, size_t, net->tensors.count),
@@ -42,8 +35,8 @@ const bool *state_find_needless_copies(network *net) {
   bool *is_needless = POOL_ARRAY(net->memory, bool, count);
   for (size_t i = count; i-- > 0;) {
     const net_operator *op = net->operators.items[i];
-    const net_tensor *state = copied_state(op);
-    if (state) {
+    if (op->move && kind_is_among(op->kind, "read_variable")) {
+      const net_tensor *state = op->move->pieces.items[0].source;
       size_t write = uses.next_write[state->index];
       is_needless[i] = uses.last_read[op->move->result->index] < (write ? write : end);
     }
