@@ -16,6 +16,8 @@
 // go around the kernel's call. Tiles are sized for vectors of 64 bytes, and kernels cut them down.
 #include "choose.h"
 
+enum { FEWEST_FOR_TABLE = 1024 }; // elements
+
 static const shape_plan_loop no_loop = {.extent = 1};
 
 shape_plan_loop shape_take_loop(shape_nest *nest, int index) {
@@ -76,12 +78,23 @@ static int nearest_in_source(const shape_nest *nest) {
   return nearest;
 }
 
-// The elements of a run that are taken at once. A cast to a narrow type is quickest when it fills a
+// Bytes that become halves or scaled bytes are looked up in a table, if there are many for each
+// scale. Kernels do so when they are given 64 lanes.
+static bool repays_table(const shape_task *task, const shape_nest *nest) {
+  for (int i = 0; i < nest->count; i++)
+    if (nest->loop[i].scale != 0) return task->run.extent >= FEWEST_FOR_TABLE;
+  return shape_nest_size(nest) >= FEWEST_FOR_TABLE;
+}
+
+// The elements of a run that are taken at once. A cast is quickest when the narrower type fills a
 // vector, unless overlapping the last such vector wastes too much of a short run.
-static int lanes_for_run(const shape_task *task, shape_dtype to, shape_dtype from) {
+static int lanes_for_run(const shape_task *task, const shape_nest *nest, shape_dtype to,
+                         shape_dtype from) {
   int64_t run = task->run.extent;
   int whole_vector = WIDEST / shape_bytes_of(to);
-  if (to == from && !task->around.is_scaled) return power_of_two_within(run, whole_vector);
+  if (to == from && !nest->is_scaled) return power_of_two_within(run, whole_vector);
+  if (shape_bytes_of(from) == 1 && shape_bytes_of(to) <= 2)
+    return power_of_two_within(run, repays_table(task, nest) ? 64 : 32);
   bool wastes_little = (run & (whole_vector - 1)) == 0 || run >= 4 * (int64_t)whole_vector;
   return power_of_two_within(run, whole_vector > 16 && wastes_little ? whole_vector : 16);
 }
@@ -99,11 +112,12 @@ static void choose_runs(shape_task *task, const shape_nest *nest, shape_dtype to
   int nearest = nearest_in_source(rest);
   bool has_nearer = rest->count > 0 &&
                     shape_magnitude(rest->loop[nearest].src) < shape_magnitude(task->inner.src);
-  bool in_bands = has_nearer && run_bytes < 4 * (int64_t)WIDEST;
+  bool skips_lines = shape_magnitude(task->inner.src) * shape_bytes_of(from) - run_bytes >= WIDEST;
+  bool in_bands = has_nearer && skips_lines && run_bytes < 4 * (int64_t)WIDEST;
   task->outer = shape_take_loop(rest, in_bands ? nearest : 0);
   if (nest->only_fills) return;
 
-  task->lanes = lanes_for_run(task, to, from);
+  task->lanes = lanes_for_run(task, nest, to, from);
 
   // A loop of a few turns costs more than its short runs do, so the longer loop goes inside.
   if (task->inner.extent < 8 && task->outer.extent > task->inner.extent && run_bytes < WIDEST) {

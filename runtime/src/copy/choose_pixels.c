@@ -52,24 +52,17 @@ static bool choose_splitting(shape_task *task) {
 
 // The pixels that a block keeps, or 0 if rows are too short for any block.
 static int pixels_at_once(const shape_task *task, shape_dtype to, shape_dtype from) {
-  // Where items grow, the wide stores take the time, however narrow the vectors that sort them.
-  static const int costs[] = {10, 13, 20}, growing_costs[] = {20, 21, 24};
   int src_item = (int)item_bytes(task, from);
   int dst_item = (int)item_bytes(task, to);
   int item = src_item < dst_item ? src_item : dst_item;
   int64_t pixels = task->outer.extent;
-  if (task->outer.scale != 0) {
-    // Each pixel has its own scale, and a block must not read those of pixels that it drops.
-    bool fills_blocks = task->run.extent == 1 && pixels * item >= 2 * (int64_t)NARROWEST;
-    return fills_blocks ? power_of_two_within(pixels, WIDEST / item) : 0;
-  }
-  if (pixels * item >= 2 * (int64_t)NARROWEST)
-    return shape_cheapest_length(pixels, item, WIDEST, dst_item > src_item ? growing_costs : costs);
-  if (pixels < FEWEST_IN_SHORT_ROW) return 0;
+  bool has_scale_for_each = task->outer.scale != 0;
+  if (has_scale_for_each && task->run.extent > 1) return 0;
+  if (pixels >= WIDEST / item) return WIDEST / item;
 
-  // A block may read past the end of a short row of whole pixels, but not past that of a plane.
-  if (slots_of(task->outer.src, task->run.extent) > 1) return (int)pixels;
-  return pixels * item >= NARROWEST ? NARROWEST / item : 0;
+  // A block also converts the pixels that a short row lacks, and those have no scales.
+  if (has_scale_for_each) return 0;
+  return pixels >= FEWEST_IN_SHORT_ROW || pixels * item >= 2 * (int64_t)NARROWEST ? (int)pixels : 0;
 }
 
 bool shape_choose_regroup(shape_task *task, const shape_nest *nest, shape_dtype to,

@@ -92,6 +92,16 @@ static void choose_tile(shape_task *task, int64_t rows, int64_t columns, int ite
   task->tile_outer = shape_cheapest_length(columns, item, widest, width_costs);
 }
 
+// A tile reads half of a line from each row. If its rows share a set of the cache, they push each
+// other out before the next tile reads the other halves, which costs large items more than narrower
+// vectors do.
+static bool evicts_own_rows(const shape_task *task, int item, shape_dtype from) {
+  if (task->kind != SHAPE_KERNEL_TRANSPOSE || item < 4 || task->tile_inner * item < WIDEST)
+    return false;
+  int64_t src_row = shape_magnitude(task->inner.src) * shape_bytes_of(from);
+  return crowding(task->tile_inner, src_row) > CACHE_WAYS;
+}
+
 // A tile that is mostly empty is no faster than single items.
 static bool tile_pays(const shape_task *task, int item) {
   int full_area = (NARROWEST / item) * (NARROWEST / item);
@@ -137,5 +147,6 @@ bool shape_choose_transpose(shape_task *task, const shape_nest *nest, shape_dtyp
   if (is_uneven) task->kind = SHAPE_KERNEL_LISTED;
   choose_tile(task, rows, columns, item);
   choose_strip(task, shape_nest_size(nest), item, to, from);
+  if (evicts_own_rows(task, item, from)) task->tile_inner /= 2;
   return tile_pays(task, item);
 }

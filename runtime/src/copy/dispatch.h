@@ -7,4 +7,7 @@
 #define SHAPE_DISPATCH 1
 #endif
 
+// Its instances reach a kernel through wrappers, which the compiler simplifies once for them all.
+#define SHAPE_FORCES_INLINING 1
+
 #endif

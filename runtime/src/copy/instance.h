@@ -100,8 +100,8 @@ SHAPE_KERNEL void fix_work(shape_patch *patch, bool is_scaled) {
 
 // Defines an instance. `fix` and `call` are statements about `dst`, `src` and `patch`.
 #define DEFINE_INSTANCE(name, width, fix, call)                                                    \
-  SHAPE_TASK_FUNCTION SHAPE_TARGET_##width void name(void *dst, shape_dtype to, const void *src,   \
-                                                     shape_dtype from, const shape_patch *given) { \
+  SHAPE_FUNCTION SHAPE_OPTIMISED SHAPE_TARGET_##width void name(                                   \
+      void *dst, shape_dtype to, const void *src, shape_dtype from, const shape_patch *given) {    \
     SHAPE_PATH_PROLOGUE;                                                                           \
     (void)to, (void)from;                                                                          \
     shape_patch patch = *given;                                                                    \

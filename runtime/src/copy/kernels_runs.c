@@ -28,8 +28,8 @@
   IF_32(CONVERT(32, 32, CASTS, I8, F32) CONVERT(32, 32, CASTS, U8, F32) \
         COMMON(CONVERT, 32) USUAL(CONVERT, 32)) \
   IF_CASTS(COMMON(CONVERT, 16) USUAL(CONVERT, 16) BOTH_WAYS(CONVERT, 16, 16, BOOL) \
-           CONVERT(16, 16, CASTS, I8, I32) CONVERT(16, 16, CASTS, U8, I32)) \
-  CONVERT(16, 4, SCALES, F32, F32) CONVERT(16, 1, SCALES, F32, F32)
+           CONVERT(16, 16, CASTS, I8, I32) CONVERT(16, 16, CASTS, U8, I32) \
+           CONVERT(16, 4, SCALES, F32, F32) CONVERT(16, 1, SCALES, F32, F32))
 // clang-format on
 
 // Only the longest move takes runs of twice its length or more. This tells the compiler so.

@@ -132,25 +132,41 @@ SHAPE_KERNEL void shape_put_double(void *dst, shape_dtype to, const void *src) {
     shape_put_rounded(dst, to, shape_load_bits(src, 8), 53, 64);
 }
 
+// The value of an f16, a bf16 or an f32.
+SHAPE_KERNEL float shape_load_float(const void *src, shape_dtype from) {
+  if (from == SHAPE_F16) return shape_load_f16((const uint16_t *)src);
+  if (from == SHAPE_BF16) return shape_load_bf16((const uint16_t *)src);
+  return shape_load_f32((const float *)src);
+}
+
+SHAPE_KERNEL int64_t shape_load_signed(const void *src, int bytes) {
+  switch (bytes) {
+  case 1: return shape_load_i8((const int8_t *)src);
+  case 2: return shape_load_i16((const int16_t *)src);
+  case 4: return shape_load_i32((const int32_t *)src);
+  default: return shape_load_i64((const int64_t *)src);
+  }
+}
+
+// The value of an unsigned integer or a bool.
+SHAPE_KERNEL uint64_t shape_load_unsigned(const void *src, shape_dtype from) {
+  uint64_t bits = shape_load_bits(src, shape_bytes_of(from));
+  return from == SHAPE_BOOL ? bits != 0 : bits;
+}
+
 // Between equal types the bits are kept as they are.
 SHAPE_KERNEL void shape_cast_element(void *dst, shape_dtype to, const void *src, shape_dtype from) {
   int bytes = shape_bytes_of(from);
-  if (to == from) {
+  if (to == from)
     shape_store_bits(dst, bytes, shape_load_bits(src, bytes));
-    return;
-  }
-  switch (from) {
-  case SHAPE_F16: shape_put_float(dst, to, shape_load_f16((const uint16_t *)src)); break;
-  case SHAPE_BF16: shape_put_float(dst, to, shape_load_bf16((const uint16_t *)src)); break;
-  case SHAPE_F32: shape_put_float(dst, to, shape_load_f32((const float *)src)); break;
-  case SHAPE_F64: shape_put_double(dst, to, src); break;
-  case SHAPE_I8: shape_put_signed(dst, to, shape_load_i8((const int8_t *)src)); break;
-  case SHAPE_I16: shape_put_signed(dst, to, shape_load_i16((const int16_t *)src)); break;
-  case SHAPE_I32: shape_put_signed(dst, to, shape_load_i32((const int32_t *)src)); break;
-  case SHAPE_I64: shape_put_signed(dst, to, shape_load_i64((const int64_t *)src)); break;
-  case SHAPE_BOOL: shape_put_unsigned(dst, to, shape_load_bits(src, 1) != 0); break;
-  default: shape_put_unsigned(dst, to, shape_load_bits(src, bytes)); break;
-  }
+  else if (from == SHAPE_F64)
+    shape_put_double(dst, to, src);
+  else if (shape_dtype_is_float(from))
+    shape_put_float(dst, to, shape_load_float(src, from));
+  else if (shape_dtype_is_signed(from))
+    shape_put_signed(dst, to, shape_load_signed(src, bytes));
+  else
+    shape_put_unsigned(dst, to, shape_load_unsigned(src, from));
 }
 
 #endif

@@ -9,6 +9,15 @@
 
 #include <shape/detail/convert/patch.h>
 
+SHAPE_KERNEL bool shape_is_power_of_two(int value) {
+  return (value & (value - 1)) == 0;
+}
+
+// The least power of two that is no less than `value`, which is positive.
+SHAPE_KERNEL int shape_next_power_of_two(int value) {
+  return 1 << (31 - __builtin_clz(2U * (unsigned)value - 1U));
+}
+
 // Aligning costs one more tile, which a loop of fewer tiles than this does not repay.
 #define SHAPE_FEWEST_ALIGNED_TILES 8
 

@@ -130,6 +130,28 @@
 #define SHAPE_KERNEL SHAPE_FUNCTION
 #endif
 
+// Under -Og gcc inlines what it must but folds next to nothing, and no macro tells that level from
+// -O2. From version 12 on, this attribute changes the level and leaves the other flags alone.
+#if SHAPE_FOLDS && SHAPE_GCC_VERSION >= 12 && !defined(__OPTIMIZE_SIZE__) && !defined(__CUDACC__)
+#define SHAPE_OPTIMISED __attribute__((optimize("O2"), no_sanitize("undefined")))
+#else
+#define SHAPE_OPTIMISED
+#endif
+
+// The vector kernels are large and deeply nested, and gcc would optimise all of one again at each
+// level that it is forced to inline. Instead it inlines them all at once, into a caller that is
+// marked SHAPE_FLATTEN. It does so only if that calls the kernel directly, and has the same
+// attributes. A file of many kernels, such as shape_copy's, is quicker with SHAPE_FORCES_INLINING.
+#if SHAPE_FOLDS && SHAPE_GCC_VERSION >= 12 && !SHAPE_MISALIGNS_STACK && !defined(__NO_INLINE__) && \
+    !defined(SHAPE_FORCES_INLINING)
+#define SHAPE_NESTED_KERNEL                                                                        \
+  SHAPE_FUNCTION SHAPE_OPTIMISED __attribute__((no_instrument_function, no_sanitize("undefined")))
+#define SHAPE_FLATTEN SHAPE_OPTIMISED __attribute__((flatten, no_sanitize("undefined")))
+#else
+#define SHAPE_NESTED_KERNEL SHAPE_KERNEL
+#define SHAPE_FLATTEN SHAPE_OPTIMISED
+#endif
+
 // Comes before a loop of at most 16 turns whose count folds to a constant.
 #if !SHAPE_VECTOR_BYTES || !SHAPE_FOLDS
 #define SHAPE_UNROLL

@@ -21,20 +21,12 @@
 #include <shape/detail/convert/processor.h>
 #include <shape/detail/convert/vector.h>
 
-// Under -Og gcc inlines what it must but folds next to nothing, and no macro tells that level from
-// -O2. From version 12 on, this attribute changes the level and leaves the other flags alone.
-#if SHAPE_FOLDS && SHAPE_GCC_VERSION >= 12 && !defined(__OPTIMIZE_SIZE__) && !defined(__CUDACC__)
-#define SHAPE_TASK_FUNCTION SHAPE_FUNCTION __attribute__((optimize("O2"), no_sanitize("undefined")))
-#else
-#define SHAPE_TASK_FUNCTION SHAPE_FUNCTION
-#endif
-
 #define SHAPE_TASK_PARAMETERS                                                                      \
   void *dst, const void *src, const ptrdiff_t *open, const shape_values *values
 
 // Defines a function that calls one version of a kernel.
 #define SHAPE_DEFINE_CALLER(name, attributes, prologue, kernel, to, from, make_patch)              \
-  SHAPE_TASK_FUNCTION attributes void name(SHAPE_TASK_PARAMETERS) {                                \
+  SHAPE_FUNCTION SHAPE_FLATTEN attributes void name(SHAPE_TASK_PARAMETERS) {                       \
     prologue;                                                                                      \
     shape_patch patch = make_patch(open);                                                          \
     patch.values = *values;                                                                        \
@@ -151,11 +143,11 @@ SHAPE_KERNEL bool shape_is_tiny(const shape_patch *patch) {
 #define SHAPE_DEFINE_TASK(name, kernel, to, from, make_patch)                                      \
   SHAPE_DEFINE_PLAIN_CALLER(name, kernel, to, from, make_patch)                                    \
   SHAPE_DEFINE_PATHS(name, kernel, to, from, make_patch)                                           \
-  SHAPE_TASK_FUNCTION void name(void *dst, const void *src, const ptrdiff_t *open,                 \
-                                shape_values values) {                                             \
+  SHAPE_FUNCTION SHAPE_OPTIMISED void name(void *dst, const void *src, const ptrdiff_t *open,      \
+                                           shape_values values) {                                  \
     const shape_patch patch = make_patch(open);                                                    \
     if (shape_is_empty(&patch)) return;                                                            \
-    if (!shape_fits_##kernel(&patch)) {                                                            \
+    if (!shape_fits_##kernel(&patch) || !shape_has_vector_cast(to, from, patch.is_scaled)) {       \
       name##_plain(dst, src, open, &values);                                                       \
       return;                                                                                      \
     }                                                                                              \

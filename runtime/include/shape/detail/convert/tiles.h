@@ -12,6 +12,9 @@
 #define SHAPE_BAND 256          // rows that are finished before the next ones are begun
 #define SHAPE_STAGE_BYTES 16384 // of stack, for the staged kernel's buffer
 
+// A destination this large will not stay in any cache, so its lines need not be read to be written.
+#define SHAPE_FEWEST_STREAMED ((ptrdiff_t)16 << 20)
+
 // The planner's tile, cut down to one width of vectors.
 typedef struct shape_tile {
   int run;

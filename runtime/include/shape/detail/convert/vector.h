@@ -20,7 +20,10 @@ SHAPE_KERNEL bool shape_fits_lanes(shape_dtype dtype, shape_dtype other) {
   return dtype != SHAPE_U32 && shape_bytes_of(dtype) <= 4;
 }
 
+// Whether vector kernels can do this to elements. The plain ones do the rest.
 SHAPE_KERNEL bool shape_has_vector_cast(shape_dtype to, shape_dtype from, bool is_scaled) {
+  if (to == from && !is_scaled) return true;
+  if (!SHAPE_VECTOR_CASTS) return false;
   if (is_scaled) return shape_fits_lanes(from, SHAPE_F32) && shape_fits_lanes(to, SHAPE_F32);
   if (to == SHAPE_BOOL) return shape_bytes_of(from) <= 4;
   return shape_fits_lanes(from, to) && shape_fits_lanes(to, from);

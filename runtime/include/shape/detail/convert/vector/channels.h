@@ -30,14 +30,16 @@ SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(lanes_of_channel)(int c, int k, int odd
   return (SHAPE_VECTOR)((SHAPE_V(lane_numbers)(item) + first) % (uint8_t)odd == (uint8_t)c);
 }
 
-// Splits `odd` vectors of whole pixels. Channel c goes to planes[c * step].
+// Splits `odd` vectors of whole pixels, of which only the first `used` matter. Channel c goes to
+// planes[c * step].
 SHAPE_VECTOR_KERNEL void SHAPE_V(split_odd)(SHAPE_VECTOR *planes, ptrdiff_t step,
-                                            const SHAPE_VECTOR *pixels, int odd, int item) {
+                                            const SHAPE_VECTOR *pixels, int odd, int used,
+                                            int item) {
   SHAPE_UNROLL
   for (int c = 0; c < odd; c++) {
     SHAPE_VECTOR mixed = pixels[0];
     SHAPE_UNROLL
-    for (int k = 1; k < odd; k++)
+    for (int k = 1; k < used; k++)
       mixed = SHAPE_V(blend)(SHAPE_V(lanes_of_channel)(c, k, odd, item), pixels[k], mixed);
     SHAPE_V(u8) lanes = SHAPE_V(lane_numbers)(item) * (uint8_t)odd + (uint8_t)c;
     planes[c * step] = SHAPE_V(look_up_items)(mixed, lanes, item);
@@ -91,10 +93,13 @@ SHAPE_VECTOR_KERNEL void shape_v32_deal_pieces(shape_v32_i32 *v, int count, bool
 }
 #endif
 
-// From `slots * depth` vectors of whole pixels to `depth` vectors of each plane, in place.
-SHAPE_VECTOR_KERNEL void SHAPE_V(split)(SHAPE_VECTOR *v, int slots, int depth, int item) {
+// From `slots * depth` vectors of whole pixels to `depth` vectors of each plane, in place. Only
+// the first `bytes` bytes hold pixels that matter.
+SHAPE_VECTOR_KERNEL void SHAPE_V(split)(SHAPE_VECTOR *v, int slots, int depth, int item,
+                                        ptrdiff_t bytes) {
   int odd = shape_odd_part(slots);
   int groups = slots / odd;
+  if (slots == 1) return;
 #if SHAPE_WIDTH == 16
   if (odd > 1 && depth == 2) {
     int zips = __builtin_ctz(32U / (unsigned)item);
@@ -112,9 +117,10 @@ SHAPE_VECTOR_KERNEL void SHAPE_V(split)(SHAPE_VECTOR *v, int slots, int depth, i
 
   // Each group now has pixels of `odd` channels, which in the source lay `groups` slots apart.
   SHAPE_VECTOR planes[SHAPE_MOST_SLOTS];
+  int used = (int)shape_least((bytes / groups - 1) / SHAPE_V(span) + 1, odd);
   SHAPE_UNROLL
   for (ptrdiff_t g = 0; g < groups; g++)
-    SHAPE_V(split_odd)(planes + g, groups, v + g * odd, odd, item);
+    SHAPE_V(split_odd)(planes + g, groups, v + g * odd, odd, used, item);
   SHAPE_UNROLL
   for (int c = 0; c < slots; c++) v[c] = planes[c];
 }

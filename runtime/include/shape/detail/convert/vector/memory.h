@@ -26,8 +26,31 @@ SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(repeat)(uint64_t word) {
 
 #if SHAPE_WIDTH == 16
 
-// Loads the first 1, 2, 4, 8 or 16 bytes of a vector. The others become zero.
+// Loads up to 8 bytes, in one piece for each bit of that number.
+SHAPE_VECTOR_KERNEL uint64_t shape_v16_load_word(const char *src, int bytes) {
+  uint64_t eight = 0;
+  uint32_t four = 0;
+  uint16_t two = 0;
+  uint8_t one = 0;
+  if (bytes & 8) SHAPE_MEMCPY(&eight, src, 8);
+  if (bytes & 4) SHAPE_MEMCPY(&four, src, 4);
+  if (bytes & 2) SHAPE_MEMCPY(&two, src + (bytes & 4), 2);
+  if (bytes & 1) SHAPE_MEMCPY(&one, src + (bytes & 6), 1);
+  return eight | four | (uint64_t)two << 8 * (bytes & 4) | (uint64_t)one << 8 * (bytes & 6);
+}
+
+// Loads any number of a vector's first bytes. The others become zero.
 SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_load_first(const char *src, int bytes) {
+  if (bytes == 16) return shape_v16_load(src);
+  uint64_t low = shape_v16_load_word(src, (int)shape_least(bytes, 8));
+  shape_v16_i32 lanes = {(int32_t)low, 0, 0, 0};
+  if (bytes <= 4) return lanes;
+  shape_v16_u64 words = {low, bytes > 8 ? shape_v16_load_word(src + 8, bytes - 8) : 0};
+  return (shape_v16_i32)words;
+}
+
+// Loads the first 1, 2, 4, 8 or 16 bytes. Casts use this, which compiles faster than load_first.
+SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_load_part(const char *src, int bytes) {
   if (bytes == 16) return shape_v16_load(src);
   if (bytes == 8) {
     uint64_t bits;
@@ -84,11 +107,20 @@ SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(join)(SHAPE_HALF(i32) low, SHAPE_HALF(i
 #endif
 }
 
-// Loads a whole vector, or its first half. The other half becomes zero.
+// Loads any number of a vector's first bytes. The others become zero.
 SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(load_first)(const char *src, int bytes) {
   const SHAPE_HALF(i32) zero = {0};
   if (bytes == SHAPE_WIDTH) return SHAPE_V(load)(src);
-  return SHAPE_V(join)(SHAPE_HALF(load_first)(src, bytes), zero);
+  int whole = bytes > SHAPE_HALF_WIDTH ? SHAPE_HALF_WIDTH : 0;
+  SHAPE_HALF(i32) rest = SHAPE_HALF(load_first)(src + whole, bytes - whole);
+  return whole ? SHAPE_V(join)(SHAPE_HALF(load)(src), rest) : SHAPE_V(join)(rest, zero);
+}
+
+// The same for a power of two.
+SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(load_part)(const char *src, int bytes) {
+  const SHAPE_HALF(i32) zero = {0};
+  if (bytes == SHAPE_WIDTH) return SHAPE_V(load)(src);
+  return SHAPE_V(join)(SHAPE_HALF(load_part)(src, bytes), zero);
 }
 
 // Stores any number of a vector's first bytes.
@@ -113,7 +145,7 @@ SHAPE_VECTOR_KERNEL void SHAPE_V(store_first)(char *dst, SHAPE_VECTOR vector, in
 SHAPE_VECTOR_KERNEL void SHAPE_V(move)(char *dst, const char *src, int bytes) {
   if (bytes < SHAPE_WIDTH) {
 #if SHAPE_WIDTH == 16
-    shape_v16_store_first(dst, shape_v16_load_first(src, bytes), bytes);
+    shape_v16_store_first(dst, shape_v16_load_part(src, bytes), bytes);
 #else
     SHAPE_HALF(move)(dst, src, bytes);
 #endif

@@ -3,6 +3,7 @@
 #ifdef SHAPE_WIDTH
 
 #define SHAPE_LOOKS_UP 1
+#define SHAPE_CONVERTS_F16 1
 
 SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_look_up(shape_v16_i32 vector, shape_v16_u8 numbers) {
 #ifdef __aarch64__
@@ -26,6 +27,13 @@ SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_blend(shape_v16_i32 mask, shape_v16_
   return no ^ ((no ^ yes) & mask); // the form that gcc makes one instruction of
 }
 
+// Arm's cores notice by themselves when whole lines are written.
+SHAPE_VECTOR_KERNEL void shape_v16_stream(void *dst, shape_v16_i32 vector) {
+  shape_v16_store(dst, vector);
+}
+
+SHAPE_VECTOR_KERNEL void shape_v16_end_streaming(void) {}
+
 #if SHAPE_VECTOR_CASTS
 
 #define SHAPE_NEON(instruction, out, in) __asm__(instruction : "=w"(out) : "w"(in))
@@ -44,7 +52,7 @@ SHAPE_VECTOR_KERNEL shape_v16_f32 shape_v16_rounded_product(shape_v16_f32 a, sha
 
 SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_load_widened(const char *src, int count, int bytes,
                                                          bool is_signed) {
-  shape_v16_i32 lanes = shape_v16_load_first(src, count * bytes);
+  shape_v16_i32 lanes = shape_v16_load_part(src, count * bytes);
   if (is_signed) {
     if (bytes == 1) SHAPE_NEON("sxtl %0.8h, %1.8b", lanes, lanes);
     SHAPE_NEON("sxtl %0.4s, %1.4h", lanes, lanes);
@@ -95,19 +103,15 @@ SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_round(shape_v16_i32 lanes, shape_dty
 }
 
 SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_load_f16(const char *src, int count) {
-  shape_v16_i32 lanes = shape_v16_load_first(src, 2 * count);
+  shape_v16_i32 lanes = shape_v16_load_part(src, 2 * count);
   SHAPE_NEON("fcvtl %0.4s, %1.4h", lanes, lanes);
   return lanes;
 }
 
-SHAPE_VECTOR_KERNEL void shape_v16_store_f16(char *dst, shape_v16_i32 a, shape_v16_i32 b,
-                                             int count) {
+SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_narrow_to_f16(shape_v16_i32 a, shape_v16_i32 b) {
   shape_v16_i32 halves;
-  if (count > 4)
-    SHAPE_NEON_NARROW("fcvtn", "4h", "8h", "4s", halves, a, b);
-  else
-    SHAPE_NEON("fcvtn %0.4h, %1.4s", halves, a);
-  shape_v16_store_first(dst, halves, 2 * count);
+  SHAPE_NEON_NARROW("fcvtn", "4h", "8h", "4s", halves, a, b);
+  return halves;
 }
 
 #endif

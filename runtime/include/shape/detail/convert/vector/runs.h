@@ -71,6 +71,17 @@ SHAPE_VECTOR_KERNEL void SHAPE_V(fill_runs)(void *dst, shape_dtype to, const voi
       }
 }
 
+// Moves a constant number of bytes without a loop: in tiles, and then the least that covers the
+// rest.
+SHAPE_VECTOR_KERNEL void SHAPE_V(move_short_run)(char *dst, const char *src, int bytes, int tile) {
+  SHAPE_UNROLL
+  for (int i = 0; i < bytes; i += tile) {
+    int length = shape_next_power_of_two((int)shape_least(bytes - i, tile));
+    int start = (int)shape_least(i, bytes - length);
+    SHAPE_V(move)(dst + start, src + start, length);
+  }
+}
+
 SHAPE_VECTOR_KERNEL void SHAPE_V(copy_run)(char *dst, shape_dtype to, const char *src,
                                            shape_dtype from, const shape_patch *patch,
                                            shape_scaling scaling) {
@@ -80,11 +91,14 @@ SHAPE_VECTOR_KERNEL void SHAPE_V(copy_run)(char *dst, shape_dtype to, const char
   int lanes = patch->lanes;
   if (!shape_only_moves(to, from, patch)) {
     // A cast gains nothing from more than it takes to fill a vector, and its code is long.
-    lanes = (int)shape_least(lanes, shape_most(16, SHAPE_WIDTH / to_bytes));
+    if (!scaling.has_table) lanes = (int)shape_least(lanes, shape_most(16, SHAPE_WIDTH / to_bytes));
   } else if (run * to_bytes >= SHAPE_V(long_run)) {
     size_t bytes = (size_t)(run * to_bytes);
     SHAPE_HIDE(bytes); // for a known length gcc prefers a slower string instruction
     SHAPE_MEMCPY(dst, src, bytes);
+    return;
+  } else if (__builtin_constant_p(run) && run <= SHAPE_FEWEST_ALIGNED_TILES * (ptrdiff_t)lanes) {
+    SHAPE_V(move_short_run)(dst, src, (int)(run * to_bytes), lanes * (int)to_bytes);
     return;
   } else if (run < 2 * (ptrdiff_t)lanes) {
     ptrdiff_t last = (run - lanes) * to_bytes;
@@ -95,9 +109,20 @@ SHAPE_VECTOR_KERNEL void SHAPE_V(copy_run)(char *dst, shape_dtype to, const char
   shape_sweep sweep = shape_sweep_of(shape_skew(dst, to_bytes, lanes, run), lanes, run);
   do {
     ptrdiff_t i = sweep.start;
-    SHAPE_V(cast)(dst + i * to_bytes, to, src + i * from_bytes, from, lanes,
-                  shape_scaling_from(scaling, i));
+    SHAPE_V(convert)(dst + i * to_bytes, to, src + i * from_bytes, from, lanes,
+                     shape_scaling_from(scaling, i));
   } while (shape_sweep_next(&sweep));
+}
+
+// The scaling of a run that begins with the scale and bias at `pair`. The planner gives 64 lanes
+// only where a table is used often enough to repay its making.
+SHAPE_VECTOR_KERNEL shape_scaling SHAPE_V(run_scaling)(char *table, shape_dtype to,
+                                                       shape_dtype from, const shape_patch *patch,
+                                                       ptrdiff_t pair) {
+  shape_scaling scaling = shape_scaling_of(patch, pair, patch->run_scale);
+  if (patch->lanes == 64 && patch->run_scale == 0 && shape_suits_table(to, from, patch->is_scaled))
+    SHAPE_V(tabulate)(&scaling, table, to, from);
+  return scaling;
 }
 
 // Copies a run at each turn of `batch`, `outer` and `inner`. With a `tile_inner` above 1, all of
@@ -112,7 +137,8 @@ SHAPE_VECTOR_KERNEL void SHAPE_V(copy_runs)(void *dst, shape_dtype to, const voi
   ptrdiff_t from_bytes = shape_bytes_of(from);
   ptrdiff_t band = patch->tile_inner > 1 ? patch->tile_inner : inner.extent;
   bool runs_differ = inner.scale != 0 || outer.scale != 0 || batch.scale != 0;
-  shape_scaling scaling = shape_scaling_of(patch, 0, patch->run_scale);
+  SHAPE_ALIGNAS(16) char table[512];
+  shape_scaling scaling = SHAPE_V(run_scaling)(table, to, from, patch, 0);
   // gcc cannot bound a thread's share, and warns of overruns if it knows the tensors' sizes.
   SHAPE_HIDE(dst);
   SHAPE_HIDE(src);
@@ -126,7 +152,7 @@ SHAPE_VECTOR_KERNEL void SHAPE_V(copy_runs)(void *dst, shape_dtype to, const voi
         for (ptrdiff_t i = first; i < end; i++) {
           char *run = target + i * inner.dst * to_bytes;
           ptrdiff_t pair = n * batch.scale + j * outer.scale + i * inner.scale;
-          if (runs_differ) scaling = shape_scaling_of(patch, pair, patch->run_scale);
+          if (runs_differ) scaling = SHAPE_V(run_scaling)(table, to, from, patch, pair);
           // It takes fewer stores to fill the whole block, and then to write the run over that.
           if (shape_is_padded(patch)) {
             ptrdiff_t block = patch->lead + patch->run + patch->padding;

@@ -9,7 +9,7 @@ SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(load_rows)(const char *src, shape_offse
                                                     int step, int bytes) {
 #if SHAPE_WIDTH == 16
   (void)step;
-  return shape_v16_load_first(src + shape_offset_at(rows, first), bytes);
+  return shape_v16_load_part(src + shape_offset_at(rows, first), bytes);
 #else
   if (SHAPE_WIDTH == 32 && bytes == 32) return SHAPE_V(load)(src + shape_offset_at(rows, first));
   int second = first + SHAPE_HALF_WIDTH / bytes * step;

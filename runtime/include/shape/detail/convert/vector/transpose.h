@@ -31,8 +31,8 @@ SHAPE_VECTOR_KERNEL void SHAPE_V(transpose_tile)(shape_place place, shape_dtype 
     SHAPE_UNROLL
     for (int part = 0; part < parts; part++) {
       ptrdiff_t first = (ptrdiff_t)part * count;
-      SHAPE_V(cast)(target + first * shape_bytes_of(to), to, column + first * shape_bytes_of(from),
-                    from, count, scaling);
+      SHAPE_V(convert)(target + first * shape_bytes_of(to), to,
+                       column + first * shape_bytes_of(from), from, count, scaling);
     }
   }
 }
@@ -115,6 +115,17 @@ SHAPE_VECTOR_KERNEL void SHAPE_V(transpose)(void *dst, shape_dtype to, const voi
   }
 }
 
+// Streams `count` runs of `bytes` bytes. False, with nothing written, unless they are whole lines.
+SHAPE_VECTOR_KERNEL bool SHAPE_V(stream_runs)(char *dst, ptrdiff_t dst_stride, const char *src,
+                                              ptrdiff_t src_stride, ptrdiff_t count,
+                                              ptrdiff_t bytes) {
+  if (((uintptr_t)dst | (uintptr_t)dst_stride | (uintptr_t)bytes) % SHAPE_CACHE_LINE) return false;
+  for (ptrdiff_t j = 0; j < count; j++)
+    for (ptrdiff_t i = 0; i < bytes; i += SHAPE_WIDTH)
+      SHAPE_V(stream)(dst + j * dst_stride + i, SHAPE_V(load)(src + j * src_stride + i));
+  return true;
+}
+
 // For columns so far apart, by a power of two, that those of one tile evict each other from the
 // cache. Tiles are turned into a buffer first, and from there each column is copied as a run.
 SHAPE_VECTOR_KERNEL void SHAPE_V(transpose_staged)(void *dst, shape_dtype to, const void *src,
@@ -131,6 +142,9 @@ SHAPE_VECTOR_KERNEL void SHAPE_V(transpose_staged)(void *dst, shape_dtype to, co
   ptrdiff_t height = SHAPE_STAGE_BYTES / item / width;
   ptrdiff_t top = -shape_skew(dst, patch->run * to_bytes, line, inner.extent);
   ptrdiff_t left = -shape_skew(src, item, line, outer.extent);
+
+  bool streams = shape_only_moves(to, from, patch) &&
+                 batch.extent * inner.extent * outer.extent * item >= SHAPE_FEWEST_STREAMED;
 
   shape_patch in = *patch;
   in.outer.dst = height * patch->run;
@@ -157,8 +171,13 @@ SHAPE_VECTOR_KERNEL void SHAPE_V(transpose_staged)(void *dst, shape_dtype to, co
         out.values = shape_values_at(patch->values, pair);
         SHAPE_V(transpose_plane)(stage, from, (const char *)src + source * from_bytes, from, &in,
                                  0);
-        SHAPE_V(copy_runs)((char *)dst + target * to_bytes, to, stage, from, &out);
+        char *first = (char *)dst + target * to_bytes;
+        if (streams && SHAPE_V(stream_runs)(first, outer.dst * to_bytes, stage, height * item,
+                                            strip.length, band.length * item))
+          continue;
+        SHAPE_V(copy_runs)(first, to, stage, from, &out);
       }
+  if (streams) SHAPE_V(end_streaming)();
 }
 
 // The tiles of as many rows and columns as the tables in `place` list.

@@ -32,6 +32,11 @@
 #else
 #define SHAPE_LOOKS_UP 0
 #endif
+#if SHAPE_DISPATCHES || defined(__AVX512VBMI__)
+#define SHAPE_LOOKS_UP_ACROSS 1 // all 64 bytes
+#else
+#define SHAPE_LOOKS_UP_ACROSS 0
+#endif
 #if defined(__F16C__) || (SHAPE_WIDTH > 16 && SHAPE_DISPATCHES)
 #define SHAPE_CONVERTS_F16 1
 #else
@@ -59,6 +64,15 @@ SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(look_up)(SHAPE_VECTOR vector, SHAPE_V(u
 #endif
 }
 
+#if SHAPE_WIDTH == 64
+// Each byte becomes the one in `low` and then `high` that the last 7 bits of `numbers` name.
+SHAPE_VECTOR_KERNEL shape_v64_i32 shape_v64_look_up_128(shape_v64_i32 low, shape_v64_i32 high,
+                                                        shape_v64_i32 numbers) {
+  __asm__("vpermi2b {%2, %1, %0|%0, %1, %2}" : "+v"(numbers) : "v"(low), "vm"(high));
+  return numbers;
+}
+#endif
+
 // `select` for a constant mask of whole bytes.
 SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(blend)(SHAPE_VECTOR mask, SHAPE_VECTOR yes,
                                                 SHAPE_VECTOR no) {
@@ -74,6 +88,20 @@ SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(blend)(SHAPE_VECTOR mask, SHAPE_VECTOR 
 #endif
 }
 
+// Stores to an aligned address without first reading its line into the cache. Such stores are not
+// ordered with others until end_streaming.
+SHAPE_VECTOR_KERNEL void SHAPE_V(stream)(void *dst, SHAPE_VECTOR vector) {
+#if SHAPE_WIDTH > 16 || defined(__AVX__)
+  __asm__("vmovntdq {%1, %0|%0, %1}" : "=m"(*(SHAPE_V(memory) *)dst) : SHAPE_REGISTER(vector));
+#else
+  __asm__("movntdq {%1, %0|%0, %1}" : "=m"(*(SHAPE_V(memory) *)dst) : "x"(vector));
+#endif
+}
+
+SHAPE_VECTOR_KERNEL void SHAPE_V(end_streaming)(void) {
+  __asm__ volatile("sfence" ::: "memory");
+}
+
 // A product that the compiler cannot fuse with a later sum.
 SHAPE_VECTOR_KERNEL SHAPE_V(f32) SHAPE_V(rounded_product)(SHAPE_V(f32) a, SHAPE_V(f32) b) {
   SHAPE_V(f32) product = a * b;
@@ -87,22 +115,40 @@ SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(load_widened)(const char *src, int coun
   SHAPE_VECTOR wide = {0};
 #if SHAPE_WIDTH == 16
   // Zipped with itself, a signed integer comes to lie at the top of its lane.
-  shape_v16_i32 narrow = shape_v16_load_first(src, count * bytes);
+  shape_v16_i32 narrow = shape_v16_load_part(src, count * bytes);
   if (bytes == 1) narrow = shape_v16_zip_low(narrow, is_signed ? narrow : wide, 1);
   wide = shape_v16_zip_low(narrow, is_signed ? narrow : wide, 2);
   if (is_signed) wide >>= 32 - 8 * bytes;
 #else
   if (bytes == 1 && is_signed)
-    SHAPE_UNARY("pmovsxbd", wide, shape_v16_load_first(src, count));
+    SHAPE_UNARY("pmovsxbd", wide, shape_v16_load_part(src, count));
   else if (bytes == 1)
-    SHAPE_UNARY("pmovzxbd", wide, shape_v16_load_first(src, count));
+    SHAPE_UNARY("pmovzxbd", wide, shape_v16_load_part(src, count));
   else if (is_signed)
-    SHAPE_UNARY("pmovsxwd", wide, SHAPE_HALF(load_first)(src, 2 * count));
+    SHAPE_UNARY("pmovsxwd", wide, SHAPE_HALF(load_part)(src, 2 * count));
   else
-    SHAPE_UNARY("pmovzxwd", wide, SHAPE_HALF(load_first)(src, 2 * count));
+    SHAPE_UNARY("pmovzxwd", wide, SHAPE_HALF(load_part)(src, 2 * count));
 #endif
   return wide;
 }
+
+#if SHAPE_WIDTH > 16
+// Widens one half or quarter of a whole vector of integers, which costs less than extracting that
+// part first. Each integer comes to lie at the bottom of its lane or, with `at_top`, at the top.
+SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(widen_part)(SHAPE_VECTOR whole, int part, int bytes,
+                                                     bool at_top) {
+  // Every part shares this shuffle, which brings each integer to the piece where it ends up.
+  if (bytes == 1)
+    whole = SHAPE_SHUFFLE(whole, whole, u32, SHAPE_LANES_4, SHAPE_DEAL, (SHAPE_WIDTH / 16));
+  else
+    whole = SHAPE_SHUFFLE(whole, whole, u64, SHAPE_LANES_8, SHAPE_DEAL, (SHAPE_WIDTH / 16));
+  const SHAPE_V(u8) places = SHAPE_V(byte_numbers)() % 16;
+  SHAPE_V(u8) byte = places % 4 - (uint8_t)(at_top ? 4 - bytes : 0);
+  SHAPE_V(u8) numbers = (places / 4 + (uint8_t)(4 * part)) * (uint8_t)bytes + byte;
+  SHAPE_V(u8) is_empty = (SHAPE_V(u8))(byte >= (uint8_t)bytes); // its top bit asks for a zero
+  return SHAPE_V(look_up_in_pieces)(whole, numbers | is_empty);
+}
+#endif
 
 // The lanes of `a` and then `b` as i16, saturating. Packing works piece by piece, and leaves the
 // operands' lanes mixed until they are dealt apart.
@@ -191,9 +237,9 @@ SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(round)(SHAPE_VECTOR floats, shape_dtype
 SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(load_f16)(const char *src, int count) {
   SHAPE_VECTOR floats;
 #if SHAPE_WIDTH == 16
-  SHAPE_UNARY("cvtph2ps", floats, shape_v16_load_first(src, 2 * count));
+  SHAPE_UNARY("cvtph2ps", floats, shape_v16_load_part(src, 2 * count));
 #else
-  SHAPE_UNARY("cvtph2ps", floats, SHAPE_HALF(load_first)(src, 2 * count));
+  SHAPE_UNARY("cvtph2ps", floats, SHAPE_HALF(load_part)(src, 2 * count));
 #endif
   return floats;
 }
@@ -201,23 +247,29 @@ SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(load_f16)(const char *src, int count) {
 #define SHAPE_TO_F16(out, floats)                                                                  \
   __asm__("vcvtps2ph {$0, %1, %0|%0, %1, 0}" : "=" SHAPE_REGISTER(out) : SHAPE_REGISTER(floats))
 
-// Stores the first `count` floats of `a` and then `b`.
-SHAPE_VECTOR_KERNEL void SHAPE_V(store_f16)(char *dst, SHAPE_VECTOR a, SHAPE_VECTOR b, int count) {
+// The floats of `a` and then `b` as f16.
+SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(narrow_to_f16)(SHAPE_VECTOR a, SHAPE_VECTOR b) {
 #if SHAPE_WIDTH == 16
   SHAPE_TO_F16(a, a);
   SHAPE_TO_F16(b, b);
-  shape_v16_store_first(dst, count > 4 ? shape_v16_zip_low(a, b, 8) : a, 2 * count);
+  return shape_v16_zip_low(a, b, 8);
 #else
   SHAPE_HALF(i32) low;
   SHAPE_HALF(i32) high;
   SHAPE_TO_F16(low, a);
   SHAPE_TO_F16(high, b);
-  if (count > SHAPE_LANES_4)
-    SHAPE_V(store)(dst, SHAPE_V(join)(low, high));
-  else
-    SHAPE_HALF(store_first)(dst, low, 2 * count);
+  return SHAPE_V(join)(low, high);
 #endif
 }
+
+#if SHAPE_WIDTH > 16
+// Stores the first `count` floats of one vector as f16, which saves joining two halves.
+SHAPE_VECTOR_KERNEL void SHAPE_V(store_f16)(char *dst, SHAPE_VECTOR floats, int count) {
+  SHAPE_HALF(i32) halves;
+  SHAPE_TO_F16(halves, floats);
+  SHAPE_HALF(store_first)(dst, halves, 2 * count);
+}
+#endif
 
 #else
 
@@ -251,9 +303,8 @@ SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(round_to_f16)(SHAPE_VECTOR floats) {
   return sign | (exponent + digits) | nan_digits;
 }
 
-SHAPE_VECTOR_KERNEL void SHAPE_V(store_f16)(char *dst, SHAPE_VECTOR a, SHAPE_VECTOR b, int count) {
-  SHAPE_VECTOR halves = SHAPE_V(narrow_to_i16)(SHAPE_V(round_to_f16)(a), SHAPE_V(round_to_f16)(b));
-  SHAPE_V(store_first)(dst, halves, 2 * count);
+SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(narrow_to_f16)(SHAPE_VECTOR a, SHAPE_VECTOR b) {
+  return SHAPE_V(narrow_to_i16)(SHAPE_V(round_to_f16)(a), SHAPE_V(round_to_f16)(b));
 }
 
 #endif
