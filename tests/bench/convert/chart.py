@@ -1,4 +1,4 @@
-"""Draws the benchmark's aligned cases as an SVG: time over memcpy's, by kind of conversion.
+"""Draws the benchmark's cases from real work as an SVG: time over memcpy's, by kind of conversion.
 
     chart.py RESULTS.tsv OUT.svg
 
@@ -12,7 +12,7 @@ from pathlib import Path
 from results import Row, ratio, read
 
 WIDTH, LEFT, RIGHT, TOP = 760, 190, 50, 84
-BAR, GAP = 13, 16
+BAR, GAP = 11, 10
 INK, FAINT, GRID = "#1f2328", "#59636e", "#d8dee4"
 
 
@@ -20,9 +20,9 @@ def text(x: float, y: float, words: str, colour: str = INK, more: str = "") -> s
     return f'<text x="{x:.1f}" y="{y:.1f}" fill="{colour}"{more}>{words}</text>'
 
 
-def draw(version: str, rows: list[Row]) -> str:
-    series = [("native", "shapec", "#0969da"), ("onednn", f"oneDNN {version}", "#e16f24"),
-              ("loops", "plain loops, -O3", "#6e7781"), ("eigen", "Eigen", "#afb8c1")]
+def draw(rows: list[Row]) -> str:
+    series = [("plain", "shapec at -O2", "#0969da"), ("peer", "the best peer", "#e16f24"),
+              ("loop", "a plain loop, -O3 -march=native", "#6e7781")]
     groups = {row.group: [other for other in rows if other.group == row.group] for row in rows}
     values = {name: [ratio(members, contender, "memcpy") for contender, _, _ in series]
               for name, members in groups.items()}
@@ -61,8 +61,8 @@ def draw(version: str, rows: list[Row]) -> str:
 
 
 def main() -> None:
-    version, rows = read(Path(sys.argv[1]))
-    picture = draw(version, [row for row in rows if row.aligned])
+    _, rows = read(Path(sys.argv[1]))
+    picture = draw([row for row in rows if not row.set.startswith("drawn")])
     Path(sys.argv[2]).write_text(picture, encoding="utf-8")
 
 
