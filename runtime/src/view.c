@@ -46,14 +46,16 @@ static bool has_index(const shape_layout *layout, int axis, int64_t index) {
 static shape_status check_start(const shape_tensor *tensor, int axis, int64_t index) {
   if (!shape_dtype_is_packed(tensor->dtype) || !has_index(&tensor->layout, axis, index))
     return SHAPE_OK;
-  uint64_t offset = (uint64_t)index * (uint64_t)tensor->layout.stride[axis];
-  return shape_is_whole_blocks((int64_t)offset, tensor->dtype) ? SHAPE_OK : SHAPE_MISALIGNED;
+  unsigned low_bits = (unsigned)index * (unsigned)tensor->layout.stride[axis];
+  return shape_is_whole_blocks(low_bits, tensor->dtype) ? SHAPE_OK : SHAPE_MISALIGNED;
 }
 
-// The pointer of an empty tensor may be NULL, to which not even 0 can be added.
+// `start` is whole blocks. The pointer of an empty tensor may be NULL, to which not even 0 can be
+// added.
 static void move_start(shape_tensor *tensor, int64_t start) {
-  if (start)
-    tensor->data = (char *)tensor->data + (ptrdiff_t)shape_offset_bytes(start, tensor->dtype);
+  ptrdiff_t blocks = (ptrdiff_t)start;
+  if (shape_dtype_is_packed(tensor->dtype)) blocks /= shape_dtype_block(tensor->dtype);
+  if (blocks) tensor->data = (char *)tensor->data + blocks * shape_bytes_of(tensor->dtype);
 }
 
 shape_status shape_view_at(shape_tensor *tensor, int axis, int64_t index) {

@@ -41,7 +41,10 @@ def main() -> None:
     tensors = ["shape_tensor_init", "shape_tensor_wrap", "shape_tensor_at", "shape_iterator_init",
                "shape_walk_turn"]
     rows = [("shape_count alone", ["shape_count"]), ("arithmetic", arithmetic), ("dims", dims),
-            ("view steps", view), ("arithmetic, dims and view steps", core),
+            ("shape_view_slice alone", ["shape_view_slice"]), ("view steps", view),
+            ("arithmetic, dims and view steps", core),
+            ("the same without flip and slide",
+             [name for name in core if name not in ("shape_view_flip", "shape_view_slide")]),
             ("with layouts, tensors, iterator", core + layout + tensors)]
 
     print(f"\nCortex-M4 at -Os, bytes. Target: arithmetic, dims and view steps in {TARGET_BYTES}.")
