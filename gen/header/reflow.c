@@ -41,6 +41,11 @@ static break_kind break_after(const char *p) {
   return ends_cast || ends_pointer_type || ends_word ? BREAK_SPACE : BREAK_NONE;
 }
 
+// No break follows such a character, and most are such.
+static bool is_inside_word(const char *p) {
+  return (*p == '_' || (*p >= 'a' && *p <= 'z')) && p[1] != ' ';
+}
+
 static bool is_better(break_kind kind, int depth, const line_break *best) {
   if (kind != best->kind) return kind > best->kind;
   return kind != BREAK_NONE && depth <= best->open.depth;
@@ -57,6 +62,7 @@ static const char *skip_string(const char *quote, const char *end) {
 static line_break find_break(const char *line, const char *end, int indent, brackets open) {
   line_break best = {BREAK_NONE, end, open};
   for (const char *p = line; p + 2 < end; p++) {
+    while (p + 3 < end && is_inside_word(p)) p++;
     if (*p == '"') p = skip_string(p, end);
     int column = indent + (int)(p + 1 - line);
     if (p + 2 >= end || (best.kind != BREAK_NONE && column > WIDTH)) break;
