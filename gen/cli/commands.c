@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 
 #include "plan/program.h"
+#include "source.h"
 #include "support/output.h"
 #include "support/spelling.h"
 

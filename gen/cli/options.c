@@ -5,6 +5,7 @@
 #include "support/spelling.h"
 
 #include <getopt.h>
+#include <stdio.h>
 #include <string.h>
 
 const char options_help[] =

@@ -24,6 +24,7 @@ typedef struct twin {
 } twin;
 extern const twin TWINS[2];
 
+#define NO_HANDLE ""
 #define NO_INDENT ""
 #define INDENT "  "
 
@@ -37,6 +38,8 @@ const char *emit_receiver(const type *t, const twin *c);
 const char *emit_parameters(emitter *e, const type *t); // ", ptrdiff_t h, ptrdiff_t w"
 const char *emit_arguments(emitter *e, const type *t);  // ", h, w"
 const char *emit_brackets(emitter *e, const member *m); // "[4]" or ""
+// Casts a sum with a wide number in it to ptrdiff_t, so that a 32-bit target does not warn.
+const char *emit_narrowed(emitter *e, const char *sum);
 // An initialiser of a shape_layout. `handle` goes before each field: "t->".
 const char *emit_layout(emitter *e, const type *t, const char *handle);
 // Adds " + " and what `index` on an axis adds to an offset, unless that is always 0.

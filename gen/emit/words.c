@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <shape/detail/algebra.h>
 #include <shape/detail/traits.h>
+#include <stdio.h>
 #include <string.h>
 
 const twin TWINS[2] = {{"", "", false}, {"_const", "const ", true}};
@@ -52,6 +53,10 @@ const char *emit_arguments(emitter *e, const type *t) {
 
 const char *emit_brackets(emitter *e, const member *m) {
   return m->is_array ? pool_format(e->memory, "[%lld]", (long long)m->count) : "";
+}
+
+const char *emit_narrowed(emitter *e, const char *sum) {
+  return pool_format(e->memory, "(ptrdiff_t)(%s)", sum);
 }
 
 const char *emit_layout(emitter *e, const type *t, const char *handle) {
@@ -172,7 +177,7 @@ const char *emit_bytes(emitter *e, int64_t bytes) {
 }
 
 bool emit_is_granted(emitter *e, const char *stem, const char *suffix) {
-  return program_grants(e->file, pool_format(e->memory, "%s%s", stem, suffix));
+  return program_grants(e->file, pool_join(e->memory, stem, suffix));
 }
 
 const char *emit_sizes_parameter(emitter *e) {

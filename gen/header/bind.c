@@ -1,14 +1,14 @@
 // An open model's `_bind`. The weights library does the work, from a table of the model's members;
 // small functions beside the table work out layouts from the sizes and set the handles.
 //
-// Each open model has its table, which the tables of the models that hold it point to. A fixed
-// model has none, so an open model that holds one writes that table too. A fixed model is one
-// struct, so its weights cannot stay where they are: its table copies them in.
+// Each open model and pointer struct has its table, which the tables of the models that hold it
+// point to. Blobs and fixed models have none, so an open model that holds one writes that table
+// too. A model that also has `_init` holds a fixed model as one struct, whose table copies weights
+// in.
 #include "header/open_model.h"
 
 #include <shape/detail/algebra.h>
 
-#define NO_HANDLE ""
 #define STAND_IN_DTYPE "SHAPE_U8"
 #define FOUND_DTYPE "dtype"
 
@@ -101,6 +101,12 @@ static const char *init_arguments(emitter *e, const type *t, const char *dtype) 
   return text_finish(&arguments, e->memory);
 }
 
+// Where the struct says that it may not be written, as only an open blob's does.
+static const char *read_only_flag(emitter *e, const type *t) {
+  if (t->kind != TYPE_BLOB || !type_is_handle(t)) return "0";
+  return pool_format(e->memory, "offsetof(%s, shape_private.read_only)", t->id.c_name);
+}
+
 #include "bind.inc"
 
 // The number comes first, so that no other model's name can give the same id.
@@ -113,7 +119,7 @@ static void write_tables(tables *all, const type *t, const char *id);
 // The id of the table for a member's type, which is written now unless it has been.
 static const char *table_of(tables *all, const type *owner, const member *m) {
   emitter *e = all->e;
-  if (!type_has_axes(m->type) && type_is_handle(m->type)) return m->type->id.c_name;
+  if (m->type->kind == TYPE_MODEL && type_is_handle(m->type)) return m->type->id.c_name;
   // A fixed tensor is pointed to in an open model, but copied into a fixed one.
   bool is_copied = type_has_axes(m->type) && !type_is_handle(owner);
   const char *key = pool_format(e->memory, "%s%s", is_copied ? "=" : "", m->type->id.c_name);
@@ -186,8 +192,12 @@ static void write_tables(tables *all, const type *t, const char *id) {
   write_model(all->e, t, id, rows);
 }
 
-void emit_bind(emitter *e, const type *model) {
+void emit_bind_tables(emitter *e, const type *model) {
   tables all = {.e = e, .model = model};
   write_tables(&all, model, model->id.c_name);
+}
+
+void emit_bind(emitter *e, const type *model) {
+  emit_bind_tables(e, model);
   write_bind(e, model, model->id.c_name);
 }

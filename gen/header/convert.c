@@ -67,6 +67,10 @@ static signature signature_of(emitter *e, const conversion *k) {
   text_format(&parameters, "%s%s *%sdst, const %s *%ssrc", emit_receiver(k->to, TWINS),
               k->to->id.c_name, restricted, k->from->id.c_name, restricted);
   text_add(&arguments, "dst, src");
+  if (k->takes_sizes) {
+    text_add(&parameters, emit_sizes_parameter(e));
+    text_add(&arguments, ", sizes");
+  }
   for (size_t i = 0; i < k->parameters.count; i++) {
     const conversion_parameter *parameter = &k->parameters.items[i];
     text_format(&parameters, ", %s%s%s", parameter_type(k, parameter),

@@ -63,6 +63,8 @@ void emit_open_includes(emitter *e, const program *file) {
 
 void emit_open_model(emitter *e, const type *t) {
   emit_inline_types(e, t);
+  for (size_t i = 0; i < t->new_pointer_structs.count && !emit_is_full(e); i++)
+    write_pointer_struct(e, t->new_pointer_structs.items[i]);
   const char *summary = pool_format(e->memory, "%s: open model.", t->id.name);
   if (t->kind == TYPE_BLOB)
     summary = pool_format(e->memory, "%s: open blob of %s.", t->id.name,

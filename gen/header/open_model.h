@@ -21,6 +21,9 @@ void emit_open_includes(emitter *e, const program *file);
 
 void emit_open_model(emitter *e, const type *t); // or a blob
 void emit_open_blob_functions(emitter *e, const type *t);
-void emit_bind(emitter *e, const type *model);
+
+// The tables that describe an open model or a pointer struct to the weights library.
+void emit_bind_tables(emitter *e, const type *model);
+void emit_bind(emitter *e, const type *model); // its tables too
 
 #endif

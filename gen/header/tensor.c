@@ -48,7 +48,7 @@ static const char *stride_literal(emitter *e, const type *t, int i) {
 }
 
 static bool has_dim_function(emitter *e, const type *t, const axis *a) {
-  return emit_is_granted(e, t->id.c_name, pool_format(e->memory, "_dim_%s", a->name));
+  return emit_is_granted(e, t->id.c_name, pool_join(e->memory, "_dim_", a->name));
 }
 
 // The index of the quantised block that holds a value. Rows are whole blocks, so each axis can
@@ -77,14 +77,19 @@ static const char *block_sum(emitter *e, const type *t) {
 // a stride that is too large for the target out of the code.
 static const char *offset_sum(emitter *e, const type *t) {
   text sum = {0};
+  bool is_wide = false;
   for (int i = 0; i < t->layout.rank && !type_is_empty(t); i++) {
     const axis *a = &t->axes[i];
     bool is_unused =
         formula_is_constant(a->extent) && a->extent.constant <= shape_layout_group(&t->layout, i);
+    is_wide |= !is_unused && formula_is_wide(a->stride);
     emit_add_offset(&sum, &t->layout, i, a->parameter,
                     is_unused ? "0" : formula_text(e->memory, a->stride, HANDLE));
   }
-  return sum.length ? text_finish(&sum, e->memory) + strlen(" + ") : "0";
+  if (!sum.length) return "0";
+  const char *terms = text_finish(&sum, e->memory) + strlen(" + ");
+  // A fixed type that is so large is refused on a 32-bit target, but a handle only by its `_init`.
+  return is_wide && type_is_handle(t) ? emit_narrowed(e, terms) : terms;
 }
 
 static tensor_words choose_words(emitter *e, const type *t) {

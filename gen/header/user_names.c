@@ -44,6 +44,11 @@ static void add_type(collector *k, const type *t) {
     if (is_field && !is_numbered_layer(k, m)) add_name(k, m->c_name);
     if (m->is_inline) add_type(k, m->type);
   }
+  for (size_t i = 0; i < t->new_pointer_structs.count; i++) {
+    const type *pointers = t->new_pointer_structs.items[i];
+    for (size_t j = 0; j < pointers->stored.count; j++)
+      add_name(k, pointers->stored.items[j]->c_name);
+  }
 }
 
 static void add_path(collector *k, const weight_reference *weight) {

@@ -29,7 +29,7 @@ static bool may_overflow(const view_check *check) {
 
 static check_words words_for_check(emitter *e, const view_check *check) {
   // Only a constant can pass ptrdiff_t, and only on a small target.
-  bool is_wide = may_overflow(check) || formula_largest_factor(check->value) > INT32_MAX;
+  bool is_wide = may_overflow(check) || formula_is_wide(check->value);
   const char *(*write)(pool *, formula, const char *) =
       may_overflow(check) ? formula_checked_text : formula_whole_text;
   check_words w = {.value = write(e->memory, check->value, SOURCE),
@@ -44,6 +44,11 @@ static check_words words_for_check(emitter *e, const view_check *check) {
                             w.value, w.limit);
   }
   return w;
+}
+
+static const char *field_value(emitter *e, const binding *b) {
+  const char *value = formula_whole_text(e->memory, b->value, SOURCE);
+  return formula_is_wide(b->value) ? emit_narrowed(e, value) : value;
 }
 
 static const char *accessor_call(emitter *e, const view *v, const twin *c) {
@@ -79,14 +84,18 @@ static const char *start_of(emitter *e, const declaration *d) {
   const view *v = d->view;
   if (type_is_empty(d->type)) return NULL; // its start could lie outside its source
   text sum = {0};
+  bool is_wide = formula_is_wide(v->offset);
   for (size_t i = 0; i < v->arguments.count; i++) {
     const view_argument *a = &v->arguments.items[i];
+    is_wide |= formula_is_wide(a->stride);
     emit_add_offset(&sum, &a->layout, a->axis, a->parameter,
                     formula_text(e->memory, a->stride, SOURCE));
   }
   if (!formula_is(v->offset, 0))
     text_format(&sum, " + %s", formula_whole_text(e->memory, v->offset, SOURCE));
-  return sum.length ? text_finish(&sum, e->memory) + strlen(" + ") : NULL;
+  if (!sum.length) return NULL;
+  const char *terms = text_finish(&sum, e->memory) + strlen(" + ");
+  return is_wide && type_is_handle(v->source) ? emit_narrowed(e, terms) : terms;
 }
 
 // A view that turns out to be empty must stay where it is too. Only one that is flipped, or has an

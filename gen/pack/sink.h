@@ -6,6 +6,7 @@
 
 #include <shape/detail/image.h>
 #include <shape/dtype.h>
+#include <stdio.h>
 
 typedef struct sink {
   // Each may be NULL.

@@ -13,6 +13,7 @@
 #include <jansson.h>
 #include <shape/detail/algebra.h>
 #include <shape/detail/traits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

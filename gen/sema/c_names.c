@@ -52,8 +52,7 @@ static void want_name(checker *c, const identity *id, const generated_name *row,
                       suffix_list *required) {
   bool is_macro = row->traits & NAME_IS_MACRO;
   if (row->traits & NAME_IS_OPTIONAL)
-    claims_add_optional(
-        c, pool_format(c->memory, "%s%s", is_macro ? id->macro : id->c_name, suffix), is_macro);
+    claims_add_optional(c, is_macro ? id->macro : id->c_name, suffix, is_macro);
   else
     LIST_PUSH(c->memory, *required, suffix);
 }
@@ -72,7 +71,7 @@ static bool claim_rows(checker *c, const identity *id, unsigned owners, const ax
     }
     for (int i = 0; i < rank; i++) {
       const char *name = is_macro ? c_names_upper(c, axes[i].name) : axes[i].name;
-      want_name(c, id, row, pool_format(c->memory, "%s%s", row->suffix, name), required);
+      want_name(c, id, row, pool_join(c->memory, row->suffix, name), required);
     }
   }
   return claims_add(c, id, id->c_name, functions.items, functions.count) &&

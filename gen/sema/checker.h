@@ -45,10 +45,12 @@ typedef struct checker {
   map units_by_file;
   map declarations; // by name; the chain of namesakes holds the rest
   LIST(const declaration *) all_declarations;
-  map claims; // on C names, by stem
+  map claims;         // on C names, by stem
+  map extended_stems; // those that another stem continues with the first word of a suffix
   LIST(struct optional_claim *) optional_claims;
-  map optional_names; // to the first optional claim on each
-  map bare_names;     // see sealed.h
+  map optional_names;  // to the first optional claim on each
+  map bare_names;      // see sealed.h
+  map pointer_structs; // by the C name of a fixed model
   size_t token_budget, declaration_count;
 } checker;
 

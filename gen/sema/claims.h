@@ -5,14 +5,15 @@
 
 #include "sema/checker.h"
 
-// Claims `stem` followed by each suffix. A suffix is empty or begins with '_'. The array is kept.
+// Claims `stem` followed by each suffix. Each suffix is from generated_names.h. The array is kept.
 bool claims_add(checker *c, const identity *owner, const char *stem, const char *const *suffixes,
                 size_t count);
 
 // Who has a required claim on the name, or NULL.
 const identity *claims_owner(checker *c, const char *name);
 
-void claims_add_optional(checker *c, const char *name, bool is_macro);
+// Both strings are kept.
+void claims_add_optional(checker *c, const char *stem, const char *suffix, bool is_macro);
 
 // Refuses any optional macro of this name, which a field of a struct has.
 void claims_withhold_macro(checker *c, const char *name);

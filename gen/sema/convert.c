@@ -80,10 +80,15 @@ static bool read_start(checker *c, draft *d, int index, const ast_expression *va
     text_format(&d->attributes, "%s: ?", name);
     return true;
   }
-  int64_t start;
-  if (!expression_at_least(c, value, 0, "a start", &start)) return false;
-  k->start[index] = formula_constant(start);
-  text_format(&d->attributes, "%s: %lld", name, (long long)start);
+  formula *start = POOL_NEW(c->memory, formula);
+  if (!expression_size(c, value, 0, "a start", start)) return false;
+  k->start[index] = formula_fixed(c->memory, *start);
+  text_format(&d->attributes, "%s: %s", name, formula_show(c->memory, k->start[index]));
+  if (formula_is_constant(*start)) return true;
+  k->takes_sizes = true;
+  k->open_start[index] = start;
+  if (!formula_is_constant(k->start[index]))
+    k->start[index] = formula_argument(c->memory, start_name(c, name));
   return true;
 }
 
@@ -235,5 +240,5 @@ bool conversion_pads(const conversion *k, int axis_index) {
 bool conversion_returns_status(const conversion *k) {
   for (size_t i = 0; i < k->parameters.count; i++)
     if (k->parameters.items[i].kind == PARAMETER_START) return true;
-  return type_is_handle(k->to) || type_is_handle(k->from);
+  return k->takes_sizes || type_is_handle(k->to) || type_is_handle(k->from);
 }

@@ -277,6 +277,10 @@ int64_t formula_largest_factor(formula f) {
   return largest;
 }
 
+bool formula_is_wide(formula f) {
+  return formula_largest_factor(f) > INT32_MAX;
+}
+
 uint64_t formula_factor_bits(formula f) {
   uint64_t bits = (uint64_t)f.constant;
   for (int i = 0; i < f.product_count; i++) bits |= (uint64_t)f.products[i].factor;

@@ -64,7 +64,7 @@ typedef struct open_constant {
 
 typedef struct term {
   term_kind kind;
-  const char *name; // NULL for an operation; an open constant's key
+  const char *name;          // NULL for an operation; an open constant's key
   const formula *size;       // what a field equals, in open constants; NULL for a `?`
   const open_constant *open; // for TERM_OPEN
   formula left, right;       // for an operation
@@ -102,6 +102,8 @@ bool formula_uses(formula f, term_kind kind);
 bool formula_names(formula f, const char *name);
 // The greatest magnitude among the constant and the factors; -1 for a fault.
 int64_t formula_largest_factor(formula f);
+// Whether one of those numbers passes the range of a 32-bit ptrdiff_t.
+bool formula_is_wide(formula f);
 // The OR of the constant and the factors. Its lowest bit divides every value of the formula.
 uint64_t formula_factor_bits(formula f);
 

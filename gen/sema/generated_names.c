@@ -2,6 +2,8 @@
 
 #include "support/pool.h"
 
+#include <string.h>
+
 // A name is listed even where a `?`, a block or an element type leaves it out of the header, so
 // that a change of layout cannot bring on a collision.
 const generated_name GENERATED_NAMES[] = {
@@ -43,6 +45,7 @@ const generated_name GENERATED_NAMES[] = {
     {"_save", OWNER_MODEL, 0},
     {"_packed", OWNER_MODEL, 0},
     {"_bind", OWNER_OPEN_MODEL, 0},
+    {"_pointers", OWNER_POINTERS, 0},
 
     // Blobs.
     {"_copy", OWNER_BLOB, 0},
@@ -67,3 +70,13 @@ const generated_name GENERATED_NAMES[] = {
 };
 
 const size_t GENERATED_NAME_COUNT = COUNT_OF(GENERATED_NAMES);
+
+bool generated_names_may_start(const char *tail) {
+  size_t length = 1 + strcspn(tail + 1, "_");
+  for (size_t i = 0; i < COUNT_OF(GENERATED_NAMES); i++) {
+    const char *suffix = GENERATED_NAMES[i].suffix;
+    bool starts_alike = suffix[0] && suffix[1] == tail[1] && strncmp(suffix, tail, length) == 0;
+    if (starts_alike && (suffix[length] == '\0' || suffix[length] == '_')) return true;
+  }
+  return false;
+}

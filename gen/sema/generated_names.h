@@ -23,9 +23,10 @@ enum {
   OWNER_OFFSET = 1 << 11,     // and again with the stem ARENA_offset_NAME
   OWNER_STEP = 1 << 12,       // with the stem ARENA_step_NAME
   OWNER_OPEN_ARENA = 1 << 13, // an arena that is a handle, which is an OWNER_ARENA too
-  OWNER_SIZES = 1 << 20,      // the struct of the open constants
-  OWNER_OPEN_MODEL = 1 << 21, // a model that is a handle, which is no OWNER_MODEL
-  OWNER_OPEN_BLOB = 1 << 22,  // a blob that is a handle, which is an OWNER_BLOB too
+  OWNER_SIZES = 1 << 14,      // the struct of the open constants
+  OWNER_OPEN_MODEL = 1 << 15, // a model that is a handle, which is no OWNER_MODEL
+  OWNER_OPEN_BLOB = 1 << 16,  // a blob that is a handle, which is an OWNER_BLOB too
+  OWNER_POINTERS = 1 << 17,   // a fixed model or blob, once a model with only `_bind` holds it
 
   OWNER_TENSOR = OWNER_FIXED | OWNER_HANDLE,
   OWNER_STORED = OWNER_FIXED | OWNER_MODEL | OWNER_BLOB | OWNER_ARENA,
@@ -49,5 +50,9 @@ typedef struct generated_name {
 
 extern const generated_name GENERATED_NAMES[];
 extern const size_t GENERATED_NAME_COUNT;
+
+// Whether `tail`, which begins with '_', has the first word of some suffix. Only then can a stem
+// and the same stem with that tail generate one name, as `net_t` and `net_t_data` can.
+bool generated_names_may_start(const char *tail);
 
 #endif

@@ -1,6 +1,7 @@
 #include "sema/imports.h"
 
 #include "file/file.h"
+#include "source.h"
 #include "support/unicode.h"
 
 #include <string.h>

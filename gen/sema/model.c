@@ -91,10 +91,10 @@ static bool place_members(checker *c, type *model) {
 }
 
 static const type *finish(checker *c, type *model) {
-  if (!summarise_members(c, model)) return NULL;
+  if (!summarise_members(c, model) || !c_names_choose_fields(c, model)) return NULL;
   bool is_arranged =
       open_model_detect(model) ? open_model_arrange(c, model) : place_members(c, model);
-  if (!is_arranged || !c_names_choose_fields(c, model)) return NULL;
+  if (!is_arranged) return NULL;
   model->fingerprint = fingerprint_type(model);
   return c_names_claim_type(c, model) ? model : NULL;
 }

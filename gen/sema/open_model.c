@@ -1,6 +1,13 @@
 // An open model is a struct of handles. Its members get no offsets here: the generated `_init`
 // places them when the sizes are known, and `_bind` points them at weight files.
+//
+// The tensors of a fixed model do not lie side by side in weight files, as they do in its struct. A
+// model that only `_bind` can make therefore stores a *pointer struct* in its place, which has the
+// same members with a pointer for each tensor. Only `stored` has it; `members` stays as written.
 #include "sema/open_model.h"
+
+#include "sema/c_names.h"
+#include "sema/generated_names.h"
 
 bool open_model_detect(type *model) {
   for (size_t i = 0; i < model->members.count; i++) {
@@ -36,6 +43,38 @@ static bool check_offset(checker *c, const member *m, const member **last_pinned
   return false;
 }
 
+static bool store_pointers(checker *c, type *model, type *holder);
+
+// NULL after an error.
+static const type *pointer_struct_of(checker *c, type *model, const type *fixed) {
+  type *made = map_get(&c->pointer_structs, fixed->id.c_name);
+  if (made) return made;
+  if (!c_names_claim(c, &fixed->id, OWNER_POINTERS)) return NULL;
+  made = POOL_NEW(c->memory, type);
+  *made = (type){TYPE_MODEL, fixed->id, .is_pointer_struct = true};
+  made->id.c_name = pool_format(c->memory, "%s_pointers", fixed->id.c_name);
+  map_add(&c->pointer_structs, c->memory, fixed->id.c_name, made);
+  for (size_t i = 0; i < fixed->stored.count; i++)
+    LIST_PUSH(c->memory, made->stored, fixed->stored.items[i]);
+  if (!store_pointers(c, model, made)) return NULL;
+  LIST_PUSH(c->memory, model->new_pointer_structs, made);
+  return made;
+}
+
+// `holder` is `model` itself, or a pointer struct in it.
+static bool store_pointers(checker *c, type *model, type *holder) {
+  for (size_t i = 0; i < holder->stored.count; i++) {
+    const member *written = holder->stored.items[i];
+    if (type_has_axes(written->type) || type_is_handle(written->type)) continue;
+    member *stored = POOL_NEW(c->memory, member);
+    *stored = *written;
+    stored->type = pointer_struct_of(c, model, written->type);
+    if (!stored->type) return false;
+    holder->stored.items[i] = stored;
+  }
+  return true;
+}
+
 bool open_model_arrange(checker *c, type *model) {
   if (model->kind == TYPE_BLOB && !type_can_be_placed(model))
     return checker_error(c, model->id.where,
@@ -56,5 +95,5 @@ bool open_model_arrange(checker *c, type *model) {
     if (m->align > model->align) model->align = m->align;
     LIST_PUSH(c->memory, model->stored, m);
   }
-  return true;
+  return type_can_be_placed(model) || store_pointers(c, model, model);
 }

@@ -26,11 +26,11 @@ bool type_has_axes(const type *t) {
 }
 
 bool type_is_handle(const type *t) {
-  return t->fields.count > 0 || t->is_open || t->has_open_dtype;
+  return t->fields.count > 0 || t->is_open || t->has_open_dtype || t->is_pointer_struct;
 }
 
 bool type_can_be_placed(const type *t) {
-  return !t->has_open_count && !t->has_open_dtype;
+  return !t->has_open_count && !t->has_open_dtype && !t->is_pointer_struct;
 }
 
 bool type_is_flipped(const type *t) {

@@ -3,8 +3,8 @@
 #ifndef SHAPEC_SEMA_PROGRAM_H
 #define SHAPEC_SEMA_PROGRAM_H
 
-#include "diagnostics.h"
 #include "sema/formula.h"
+#include "support/diagnostics.h"
 #include "support/map.h"
 
 #include <shape/dtype.h>
@@ -108,9 +108,8 @@ typedef struct type {
 
   // Models, blobs (`data` and `diff`) and arenas.
   LIST(member) members;
-  LIST(const member *)
-  stored;                     // those that take room, by offset; not for arenas.
-                              // In an open model: those that may, in order
+  // Those that take room, by offset; not for arenas. In an open model: those that may, in order.
+  LIST(const member *) stored;
   LIST(const member *) leafy; // those with a tensor in them, even an empty one, in order
   map member_names;           // to the member
   int depth;                  // of nesting: 1 if all members are tensors
@@ -118,6 +117,11 @@ typedef struct type {
   size_t other_keys;          // the most that one of those tensors has beyond its first
   unsigned leaf_dtypes;       // bit 1 << dtype for each tensor that is not empty
   struct arena *arena;
+
+  // A model that only `_bind` can make stores each fixed model as a struct of pointers to its
+  // tensors: see sema/open_model.c.
+  bool is_pointer_struct;
+  LIST(const struct type *) new_pointer_structs; // those that it is the first to need, inner first
 } type;
 
 typedef struct arena_life {
@@ -214,7 +218,10 @@ typedef struct conversion {
   unsigned padded_axes;                  // a bit for each axis that `pad` names
   formula start[SHAPE_MAX_RANK];         // where the source lands: a constant or a parameter
   LIST(conversion_parameter) parameters; // in the order written
-  const struct convert_plan *plan;       // the planner sets it
+  // A start that names an open constant. Unless -D fixes it, `start` is a local with this value.
+  const formula *open_start[SHAPE_MAX_RANK];
+  bool takes_sizes; // there is such a start; the sizes come before the other parameters
+  const struct convert_plan *plan; // the planner sets it
 } conversion;
 
 typedef enum {
@@ -317,7 +324,7 @@ const char *type_kind_name(const type *t);
 bool arena_hides_member(const type *t, size_t index);
 
 bool conversion_pads(const conversion *k, int axis_index);
-bool conversion_returns_status(const conversion *k); // because a side or a start has a `?`
+bool conversion_returns_status(const conversion *k); // because a side or a start is not fixed
 
 // -1 if it has none of that name.
 int axes_find(const axis *axes, int rank, const char *name);

@@ -196,6 +196,11 @@ static bool check_extents(const step_draft *step) {
 bool step_call_conversion(step_draft *step) {
   pool *memory = step->c->memory;
   const conversion *k = step->call->callee->conversion;
+  if (k->takes_sizes)
+    return checker_error(step->c, step->written_call->name->where,
+                         "a step's arguments are known at build time, but '%s' pads by an open "
+                         "constant",
+                         step->call->callee->id.name);
   size_t count = SIDES + k->parameters.count;
   step_argument *arguments = POOL_ARRAY(memory, step_argument, count);
   step->call->arguments.items = arguments;

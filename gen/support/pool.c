@@ -56,6 +56,14 @@ char *pool_copy(pool *memory, const char *bytes, size_t length) {
   return copy;
 }
 
+char *pool_join(pool *memory, const char *first, const char *second) {
+  size_t first_length = strlen(first), second_length = strlen(second);
+  char *joined = pool_allocate(memory, first_length + second_length + 1, 1);
+  memcpy(joined, first, first_length + 1);
+  memcpy(joined + first_length, second, second_length + 1);
+  return joined;
+}
+
 char *pool_format(pool *memory, const char *format, ...) {
   char brief[256];
   va_list arguments;

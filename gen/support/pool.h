@@ -28,6 +28,7 @@ void *pool_allocate(pool *memory, size_t count, size_t size);
 
 // These give a string that ends in NUL.
 char *pool_copy(pool *memory, const char *bytes, size_t length);
+char *pool_join(pool *memory, const char *first, const char *second);
 char *pool_format(pool *memory, const char *format, ...) PRINTF_LIKE(2, 3);
 
 void pool_free(pool *memory);

@@ -80,9 +80,9 @@ static const shape_bind_member shape_private_members_${id}[] = {
     {shape_private_keys_${r->id}, offsetof(${t->id.c_name}, ${r->field}), sizeof(${r->element}), ${r->tensor}, ${r->model}, SHAPE_BIND_${r->storage}, ${r->size_of_count}, ${r->count_of}, ${r->count}, ${r->raw}, ${r->from}},
 @end
 };
-static const shape_bind_model shape_private_model_${id} = {sizeof(${t->id.c_name}), ${(int)t->stored.count}, shape_private_members_${id}, SHAPE_ALIGNOF(${t->id.c_name})};
+static const shape_bind_model shape_private_model_${id} = {sizeof(${t->id.c_name}), ${(int)t->stored.count}, shape_private_members_${id}, SHAPE_ALIGNOF(${t->id.c_name}), ${read_only_flag(e, t)}};
 @else
-static const shape_bind_model shape_private_model_${id} = {sizeof(${t->id.c_name}), 0, NULL, 1};
+static const shape_bind_model shape_private_model_${id} = {sizeof(${t->id.c_name}), 0, NULL, 1, ${read_only_flag(e, t)}};
 @end
 >>>)
 

@@ -120,10 +120,29 @@ TEMPLATE(write_unplanned(emitter *e, const declaration *d), <<<
 @end
 >>>)
 
+// Each start that the sizes give becomes a local, as each `?` is a parameter.
+TEMPLATE(write_open_starts(emitter *e, const conversion *k), <<<
+  const shape_status sized = ${emit_sizes_check(e)};
+  if (sized != SHAPE_OK) return sized;
+@for int i = 0; i < k->to->layout.rank; i++
+@if k->open_start[i]
+  const int64_t start${i} = ${formula_checked_text(e->memory, *k->open_start[i], NO_HANDLE)};
+  if (shape_is_fault(start${i})) return shape_size_status(start${i});
+  if (shape_size_is_outside(start${i}, PTRDIFF_MAX)) return SHAPE_OUT_OF_RANGE;
+@if !formula_is_constant(k->start[i])
+  const ptrdiff_t ${formula_whole_text(e->memory, k->start[i], NO_HANDLE)} = (ptrdiff_t)start${i};
+@end
+@end
+@end
+>>>)
+
 TEMPLATE(write_functions(emitter *e, const declaration *d, const signature *s), <<<
 
 @do write_summary(e, d)
 SHAPE_FUNCTION ${s->result} ${d->id.c_name}_part(${s->parameters}, int part, int parts) {
+@if d->conversion->takes_sizes
+@do write_open_starts(e, d->conversion)
+@end
 @if d->conversion->plan->method == CONVERT_AT_RUN_TIME
 @do write_unplanned(e, d)
 @elif d->conversion->plan->method == CONVERT_IN_ROWS

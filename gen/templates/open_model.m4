@@ -25,6 +25,17 @@ typedef struct ${t->id.c_name} {
 } ${t->id.c_name};
 >>>)
 
+// Two headers that do not know of each other may both need it.
+TEMPLATE(write_pointer_struct(emitter *e, const type *t), <<<
+
+#ifndef SHAPE_PRIVATE_HAS_${t->id.c_name}
+#define SHAPE_PRIVATE_HAS_${t->id.c_name}
+/* ${t->id.name}, with its tensors where weight files have them. */
+@do write_struct(e, t)
+@do emit_bind_tables(e, t)
+#endif
+>>>)
+
 TEMPLATE(write_measure(emitter *e, const member *m, const char *pinned), <<<
 @do const char *name = m->type->id.c_name
 @if !type_is_handle(m->type)

@@ -37,7 +37,7 @@ SHAPE_INLINE ${w->result} ${d->id.c_name}_of${c->suffix}(${emit_receiver(source,
 @do write_checks(e, d, w)
   ${w->result} view;
 @for size_t i = 0; i < d->view->bindings.count; i++
-  view.${d->view->bindings.items[i].field} = ${formula_whole_text(e->memory, d->view->bindings.items[i].value, SOURCE)};
+  view.${d->view->bindings.items[i].field} = ${field_value(e, &d->view->bindings.items[i])};
 @end
 @if *w->has_elements
   view.data = ${handle_data(e, d, c, NULL)};

@@ -9,6 +9,7 @@
 #include <shape/detail/traits.h>
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define MAX_HEAP_BYTES (8 << 20)

@@ -76,6 +76,7 @@ static shape_status point_member(binder *b, bind_path path, char *field) {
 
 static shape_status point(binder *b, const shape_bind_model *model, const bind_path *outer,
                           char *fields) {
+  if (model->read_only_flag) *(bool *)(fields + model->read_only_flag) = true;
   shape_status status = SHAPE_OK;
   for (size_t i = 0; status == SHAPE_OK && i < model->member_count; i++) {
     const shape_bind_member *member = &model->members[i];

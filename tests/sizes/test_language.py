@@ -57,6 +57,34 @@ class Language(harness.Case):
                           self.errors(f"{source}convert {name} : t -> t;"))
         self.generate("net", "model m { v : u8[]; }\ntensor m_bind : u8[];\ntensor sizes : u8[];")
 
+    def test_a_pad_may_start_at_an_open_constant(self):
+        shapes = SIZES + ("tensor a : u8[i: 2];\ntensor b : i16[i: 6];\n"
+                          "convert k pad(i: HEAD - 1) : a -> b;")
+        source = """#include "net.shape.h"
+            #include <stdio.h>
+            int main(void) {
+              const net_sizes all[] = {{8, 2}, {8, 8}, {12, 2}, {0, 2}, {8, 3}};
+              for (int i = 0; i < 5; i++) {
+                const net_a a = {{1, 2}};
+                net_b b = {{0}};
+                shape_status status = net_k(&b, &a, &all[i], 9);
+                for (int j = 0; j < 6; j++) printf("%d", b.data[j]);
+                printf("%s ", status == SHAPE_MISMATCH ? "M" : status ? "R" : "");
+              }
+            }\n"""
+        for flags, wanted in (([], "999129 129999 000000R 000000R 000000M"),
+                              (["-DDIM=8", "-DHEADS=2"], "999129 000000M 000000M 999129 000000M")):
+            self.generate("net", shapes, *flags)
+            self.assertEqual(self.run_program(source).stdout.strip(), wanted)
+        self.assertIn("too short for", self.errors(shapes, "-DHEAD=6"))
+
+    def test_a_stride_past_32_bits_draws_no_warning_on_a_small_target(self):
+        self.generate("net", """tensor a : ?[h: ?, w: 32] strides(h: 4294967296, w: 1);
+            tensor b : a type(q4_0);  tensor c : a type(u8);
+            view row = b.at(h: ?);  view up = a.flip(h);  view far = c.every(h: 2).at(h: ?);
+            tensor plane : u8[h: ?, w: ?] strides(h: ?, w: 1);  view any : plane = c;""")
+        self.compile('#include "net.shape.h"\n', "-m32", "-ffreestanding", link=False)
+
     def test_pack_refuses_an_open_model_even_when_all_is_fixed(self):
         self.write("net.shape", "const N = ?;\nmodel m { v : f32[i: N]; }")
         for command in "pack", "unpack":

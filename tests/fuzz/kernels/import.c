@@ -4,6 +4,7 @@
 #include "import/kernels.h"
 #include "network/translate.h"
 #include "sema/leaves.h"
+#include "source.h"
 #include "weights/format.h"
 
 #include <shape/detail/algebra.h>

@@ -2,6 +2,7 @@
 // headers of a corpus.
 #include "emit/emit.h"
 #include "plan/program.h"
+#include "source.h"
 #include "support/printer.h"
 
 #include <stdlib.h>

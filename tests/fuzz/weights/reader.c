@@ -1,10 +1,12 @@
 // Fuzzes the reader that FUZZ_FILE_NAME's extension chooses. Whatever it accepts is fetched as pack
 // fetches it and imported, and what import writes must pass the compiler's checks.
-#include "sema/program.h"
-#include "weights/format.h"
 #include "graph/infer.h"
 #include "import/import.h"
+#include "sema/program.h"
+#include "source.h"
+#include "weights/format.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

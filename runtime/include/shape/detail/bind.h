@@ -73,7 +73,8 @@ typedef struct shape_bind_model {
   size_t bytes; // of its struct
   size_t member_count;
   const shape_bind_member *members;
-  size_t align; // of its struct; 0 for that of any C type
+  size_t align;          // of its struct; 0 for that of any C type
+  size_t read_only_flag; // the offset of a bool to set, or 0 if there is none
 } shape_bind_model;
 
 // Fills in the sizes that are 0, and points `model` at the weights. After a failure both are as

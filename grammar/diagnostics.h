@@ -1,4 +1,0 @@
-#include "source.h"
-#include "support/diagnostics.h"
-
-#include <stdio.h>
