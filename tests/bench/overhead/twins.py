@@ -34,8 +34,8 @@ class Job(NamedTuple):
 
 
 JOBS = [
-    Job("RGB to planes, row stride", "u8[h: 224, w: 224, c: 3] strides(h: <1920|1920>, w: 3, c: 1)",
-        "f32[c: 3, h: 224, w: 224]"),
+    Job("crop, row stride", "u8[h: <224|2>, w: 224, c: 3] strides(h: <1920|700>, w: 3, c: 1)",
+        "f32[c: 3, h: <224|2>, w: 224]"),
     Job("RGB to planes, height", "u8[h: <224|1>, w: 224, c: 3]", "f32[c: 3, h: <224|1>, w: 224]"),
     Job("normalise, any size", "u8[h: <360|2>, w: <640|64>, c: 3]",
         "f32[c: 3, h: <360|2>, w: <640|64>]", "scale(c)", ", scale, scale"),

@@ -104,8 +104,7 @@ SHAPE_KERNEL void shape_fill_plainly(void *dst, shape_dtype to, const shape_patc
 // A 32-bit processor without vectors is taken for a microcontroller, which has kernels of its own
 // for generated code. Tests define this as 1 to run those on any processor.
 #ifndef SHAPE_SMALL_CORE
-#if !SHAPE_VECTOR_BYTES && SHAPE_FOLDS && UINTPTR_MAX == UINT32_MAX && !defined(__CUDACC__) &&     \
-    (defined(__clang__) || SHAPE_GCC_VERSION >= 8)
+#if !SHAPE_VECTOR_BYTES && SHAPE_COMPILES_VECTORS && SHAPE_FOLDS && UINTPTR_MAX == UINT32_MAX
 #define SHAPE_SMALL_CORE 1
 #else
 #define SHAPE_SMALL_CORE 0

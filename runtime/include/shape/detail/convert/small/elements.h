@@ -131,12 +131,15 @@ SHAPE_KERNEL void shape_line_by_elements(shape_spot pixel, const shape_line_plan
   int at_once = shape_pixels_at_once(plan, patch->is_scaled);
   size_t extent = (size_t)plan->line.extent;
   ptrdiff_t done = 0;
-  for (size_t left = extent / (size_t)at_once; left > 0; left--, done += at_once) {
+  // With the test at its end, the loop has no second branch even in a build for size.
+  for (size_t left = extent / (size_t)at_once; left > 0;) {
     SHAPE_SMALL_UNROLL
     for (int i = 0; i < at_once; i++)
       shape_convert_pixel(shape_pixel_at(pixel, plan, i), plan, scalings, done + i,
                           patch->values.fill);
     pixel = shape_pixel_at(pixel, plan, at_once);
+    done += at_once;
+    if (--left == 0) break;
   }
   for (size_t left = extent % (size_t)at_once; left > 0; left--, done++) {
     shape_convert_pixel(pixel, plan, scalings, done, patch->values.fill);

@@ -39,7 +39,7 @@ SHAPE_KERNEL shape_helium_side shape_helium_side_of(shape_dtype dtype, ptrdiff_t
 
 // Whether the offsets of a vector's elements fit in its lanes.
 SHAPE_KERNEL bool shape_helium_reaches(ptrdiff_t stride, shape_dtype dtype, int lane) {
-  ptrdiff_t most = (lane == 1 ? UINT8_MAX / 15 : UINT16_MAX / 7) / shape_bytes_of(dtype);
+  ptrdiff_t most = (lane == 1 ? 255 / 15 : 65535 / 7) / shape_bytes_of(dtype);
   return lane == 4 || stride == 0 || shape_is_near(stride, most);
 }
 
