@@ -27,27 +27,38 @@ static bool is_same_file(const shape_path_facts *a, const shape_path_facts *b) {
   return a->volume == b->volume && a->number == b->number;
 }
 
-// A file that was replaced or removed is no trouble, since its mapping keeps the old bytes.
-static bool report_cut_input(void) {
+// A file that was replaced or removed is no trouble, since its mapping keeps the old bytes. One
+// that was cut and written again, as cp does, may have its old size, and only its time tells.
+static const char *change_of(const watched_input *input) {
+  shape_path_facts now;
+  if (!shape_path_examine(input->path, &now) || !is_same_file(&now, &input->facts)) return NULL;
+  if (now.bytes < input->facts.bytes) return "the file was cut short while it was being read";
+  if (now.written != input->facts.written) return "the file changed while it was being read";
+  return NULL;
+}
+
+static bool report_changed_input(void) {
   for (const watched_input *input = inputs; input; input = input->next) {
-    shape_path_facts now;
-    if (!shape_path_examine(input->path, &now) || !is_same_file(&now, &input->facts)) continue;
-    if (now.bytes >= input->facts.bytes) continue;
-    printer_last_words(input->path, "the file was cut short while it was being read");
+    const char *change = change_of(input);
+    if (!change) continue;
+    printer_last_words(input->path, change);
     return true;
   }
   return false;
 }
 
-// The file may have been cut and then written again, as cp does, or its disk may have gone.
+// Where no input shows a change, its disk may have gone, or it was cut and then removed.
 static bool explain_fault(void) {
   if (!inputs) return false;
-  if (report_cut_input()) return true;
-  if (inputs->next)
-    printer_last_words(NULL, "an input changed or became unreadable while it was being read");
-  else
+  if (report_changed_input()) return true;
+  bool is_one_file = true;
+  for (const watched_input *other = inputs->next; other; other = other->next)
+    is_one_file &= is_same_file(&other->facts, &inputs->facts);
+  if (is_one_file)
     printer_last_words(inputs->path,
                        "the file changed or became unreadable while it was being read");
+  else
+    printer_last_words(NULL, "an input changed or became unreadable while it was being read");
   return true;
 }
 
@@ -83,7 +94,7 @@ bool output_open(output *out, const char *path) {
 
 bool output_commit(output *out) {
   int cause = errno; // of a write that has failed
-  if (report_cut_input()) {
+  if (report_changed_input()) {
     output_discard(out);
     return false;
   }

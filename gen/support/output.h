@@ -19,7 +19,8 @@ bool output_write(const char *path, const char *bytes, size_t length);
 uint64_t output_disk_bytes(const output *out);
 
 // Call this for each file as it is mapped, with the size of the mapping. If the file is cut short
-// later, the fault on reading it, or else the commit of an output, becomes an error that names it.
+// or written to later, the fault on reading it, or else the commit of an output, becomes an error
+// that names it.
 void output_watch_input(const char *path, uint64_t bytes);
 
 // Whether writing to `path` would replace the file that `other` names, or will name once it exists.

@@ -238,28 +238,53 @@ class LargeWeights(PackCase):
                               files=["a.npy"], env={**os.environ, "TMPDIR": str(folder)})
             self.assertTrue(packed == matrix.T.tobytes())
 
-    @harness.posix_only
-    def test_a_file_that_is_cut_while_pack_runs(self):
-        """The output is a pipe, so pack waits for the test to read on."""
+    def pack_while(self, disturb):
+        """Calls `disturb` on a file, a shard and external data, each in the midst of a pack. The
+        output is a pipe, so pack waits for the test to read on."""
         zeros = bytes(4 << 20)
         self.write("index.json", json.dumps({"weight_map": {"a": "shard"}}))
         self.write("a.onnx", writers.onnx([writers.onnx_tensor(
             "a", 2, [len(zeros)], writers.onnx_external(location="external"))]))
         shard = writers.safetensors({"a": ("U8", [len(zeros)], zeros)})
-        for given, cut, content in [("shard", "shard", shard), ("index.json", "shard", shard),
-                                    ("a.onnx", "external", zeros)]:
+        for given, name, content in [("shard", "shard", shard), ("index.json", "shard", shard),
+                                     ("a.onnx", "external", zeros)]:
             for dtype in "u8", "i16":
-                self.write(cut, content)
+                self.write(name, content)
+                os.utime(self.dir / name, (0, 0))
                 self.write("net.shape", f'model m {{ pad : u8[i: {len(zeros)}] key("a"); '
                                         f"a : {dtype}[i: {len(zeros)}]; }}")
                 with subprocess.Popen([harness.SHAPEC, "pack", "net.shape", "m", given, "--raw",
                                        "-o", "-"], cwd=self.dir, stdout=subprocess.PIPE,
                                       stderr=subprocess.PIPE) as pack:
                     pack.stdout.read(1 if dtype == "u8" else len(zeros) - (1 << 20))
-                    os.truncate(self.dir / cut, 1000)
+                    disturb(self.dir / name, content)
                     said = pack.communicate()[1].decode()
-                self.assertEqual(pack.returncode, 1, said)
-                self.assertRegex(said, f"{cut}.*cut short")
+                yield name, pack.returncode, said
+
+    @harness.posix_only
+    def test_a_file_that_is_cut_while_pack_runs(self):
+        for end in 0, 1000, -1:
+            for name, status, said in self.pack_while(
+                    lambda path, content: os.truncate(path, len(content[:end]))):
+                self.assertEqual(status, 1, said)
+                self.assertRegex(said, f"{name}.*cut short")
+
+    @harness.posix_only
+    def test_a_file_that_is_written_again_while_pack_runs(self):
+        """As by cp, which leaves it with its old size."""
+        for name, status, said in self.pack_while(
+                lambda path, content: path.write_bytes(content[:-1] + b"x")):
+            self.assertEqual(status, 1, said)
+            self.assertRegex(said, f"{name}.*(changed|cut short)")
+
+    @harness.posix_only
+    def test_a_file_may_be_replaced_while_pack_runs(self):
+        def replace(path, content):
+            self.write("new", content)
+            os.replace(self.dir / "new", path)
+
+        for _, status, said in self.pack_while(replace):
+            self.assertEqual((status, said), (0, ""))
 
 
 if __name__ == "__main__":

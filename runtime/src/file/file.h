@@ -35,6 +35,7 @@ typedef struct shape_path_facts {
   shape_path_kind kind;
   uint64_t bytes;
   uint64_t volume, number; // together they tell files apart, whatever their paths
+  uint64_t written;        // the time of the last write, in the system's own units
 } shape_path_facts;
 
 // Follows links. False if there is nothing at `path`.

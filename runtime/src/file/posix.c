@@ -14,6 +14,15 @@ char *shape_path_resolve(const char *path) {
   return realpath(path, NULL);
 }
 
+static uint64_t time_of_last_write(const struct stat *about) {
+#ifdef __APPLE__
+  long nanoseconds = about->st_mtimensec;
+#else
+  long nanoseconds = about->st_mtim.tv_nsec;
+#endif
+  return (uint64_t)about->st_mtime * 1000000000 + (uint64_t)nanoseconds;
+}
+
 bool shape_path_examine(const char *path, shape_path_facts *facts) {
   struct stat about;
   if (stat(path, &about) != 0) return false;
@@ -23,6 +32,7 @@ bool shape_path_examine(const char *path, shape_path_facts *facts) {
   facts->bytes = (uint64_t)about.st_size;
   facts->volume = (uint64_t)about.st_dev;
   facts->number = (uint64_t)about.st_ino;
+  facts->written = time_of_last_write(&about);
   return true;
 }
 

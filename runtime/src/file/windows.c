@@ -92,6 +92,8 @@ bool shape_path_examine(const char *path, shape_path_facts *facts) {
     facts->bytes = (uint64_t)about.nFileSizeHigh << 32 | about.nFileSizeLow;
     facts->volume = about.dwVolumeSerialNumber;
     facts->number = (uint64_t)about.nFileIndexHigh << 32 | about.nFileIndexLow;
+    FILETIME written = about.ftLastWriteTime;
+    facts->written = (uint64_t)written.dwHighDateTime << 32 | written.dwLowDateTime;
   }
   CloseHandle(handle);
   return true;
