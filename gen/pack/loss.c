@@ -2,9 +2,11 @@
 // with what they were.
 #include "pack/loss.h"
 
+#include <shape/detail/algebra.h>
 #include <shape/detail/traits.h>
 
 #include <math.h>
+#include <string.h>
 
 enum { PIECE = 4096 }; // values; a whole number of any type's blocks
 
@@ -12,7 +14,6 @@ enum { PIECE = 4096 }; // values; a whole number of any type's blocks
 typedef union {
   double real[PIECE];
   uint64_t bits[PIECE];
-  uint16_t half[PIECE];
 } piece;
 
 static bool is_real(shape_dtype dtype) {
@@ -43,15 +44,41 @@ static shape_tensor cast(piece *room, shape_dtype dtype, const shape_tensor *run
   return result;
 }
 
-// Spares the common cast, from f32 to a half, all but one quick look at its result.
-static bool is_all_finite(const piece *halves, shape_dtype dtype, int64_t count) {
-  uint16_t exponent = dtype == SHAPE_F16 ? 0x7c00 : 0x7f80;
-  uint16_t highest = 0;
-  for (int64_t i = 0; i < count; i++) {
-    uint16_t own = halves->half[i] & exponent;
-    highest = own > highest ? own : highest;
+bool loss_is_only_overflow(shape_dtype from, shape_dtype to) {
+  return is_real(from) && is_real(to) && may_lose(from, to);
+}
+
+// A word of 64 bits holds several values, and these masks have a part for each of them.
+typedef struct {
+  uint64_t exponent, lowest_of_exponent, sign;
+} float_masks;
+
+static float_masks masks_of(shape_dtype dtype) {
+  const uint64_t each_half = 0x0001000100010001, each_float = 0x0000000100000001;
+  switch (dtype) {
+  case SHAPE_F16: return (float_masks){0x7c00 * each_half, 0x400 * each_half, each_half << 15};
+  case SHAPE_BF16: return (float_masks){0x7f80 * each_half, 0x80 * each_half, each_half << 15};
+  default: return (float_masks){0x7f800000 * each_float, 0x800000 * each_float, each_float << 31};
   }
-  return highest != exponent;
+}
+
+// An infinity or a NaN has an exponent of all ones, so adding 1 to that carries into the sign.
+static uint64_t carries_of(const char *values, size_t bytes, float_masks masks) {
+  uint64_t word = 0;
+  memcpy(&word, values, bytes);
+  return (word & masks.exponent) + masks.lowest_of_exponent;
+}
+
+bool loss_is_all_finite(const void *elements, int64_t count, shape_dtype dtype) {
+  enum { WORD = sizeof(uint64_t), STRETCH = 32 * WORD }; // a fixed count lets compilers use vectors
+  const float_masks masks = masks_of(dtype);
+  const char *next = elements, *end = next + shape_span_bytes(count, dtype, 1);
+  uint64_t carries = 0;
+  for (; end - next >= STRETCH; next += STRETCH)
+    for (int at = 0; at < STRETCH; at += WORD) carries |= carries_of(next + at, WORD, masks);
+  for (; end - next >= WORD; next += WORD) carries |= carries_of(next, WORD, masks);
+  carries |= carries_of(next, (size_t)(end - next), masks);
+  return (carries & masks.sign) == 0;
 }
 
 static bool is_wide_integer(shape_dtype dtype) {
@@ -68,8 +95,8 @@ static int64_t count_in_piece(const shape_tensor *run, shape_dtype dtype) {
   shape_dtype from = run->dtype;
   int64_t count = run->layout.extent[0], lost = 0;
   shape_tensor result = cast(&stored, dtype, run);
-  bool is_rounding = is_real(from) && is_real(dtype);
-  if (is_rounding && shape_dtype_is_half(dtype) && is_all_finite(&stored, dtype, count)) return 0;
+  bool is_rounding = loss_is_only_overflow(from, dtype);
+  if (is_rounding && loss_is_all_finite(&stored, count, dtype)) return 0;
   cast(&before, SHAPE_F64, run);
   cast(&after, SHAPE_F64, &result);
   if (is_rounding) {

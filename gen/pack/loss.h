@@ -8,4 +8,11 @@
 // is no loss unless a finite value becomes infinite. In any other cast every change is one.
 int64_t loss_count(const shape_tensor *source, shape_dtype dtype);
 
+// Whether a cast can lose values only by making them infinite. Its result then shows whether there
+// is anything to count, which spares nearly every such tensor a second reading.
+bool loss_is_only_overflow(shape_dtype from, shape_dtype to);
+
+// `dtype` is f16, bf16 or f32.
+bool loss_is_all_finite(const void *elements, int64_t count, shape_dtype dtype);
+
 #endif

@@ -26,7 +26,7 @@ typedef struct {
 
 static void warn_of_loss(packer *p, const match *m, const shape_tensor *source) {
   const type *t = m->tensor;
-  int64_t lost = p->is_second_pass ? 0 : loss_count(source, t->dtype);
+  int64_t lost = loss_count(source, t->dtype);
   if (!lost || p->lossy_tensors++ >= MOST_WARNINGS) return;
   pool memory = {0};
   diagnostics_warning(&p->report, m->declared->where,
@@ -34,6 +34,15 @@ static void warn_of_loss(packer *p, const match *m, const shape_tensor *source) 
                       weight_quote(&memory, m->item->key), shape_dtype_name(source->dtype),
                       shape_dtype_name(t->dtype), (long long)lost, (long long)t->count);
   pool_free(&memory);
+}
+
+static void stream_and_warn(packer *p, sink *to, const match *m, const shape_tensor *source) {
+  const type *t = m->tensor;
+  to->checks_finite = !p->is_second_pass && loss_is_only_overflow(source->dtype, t->dtype);
+  to->has_non_finite = false;
+  stream_tensor(to, source, t->dtype, &t->layout, STREAM_WINDOW_BYTES);
+  bool may_have_lost = !to->checks_finite || to->has_non_finite;
+  if (may_have_lost && !p->is_second_pass && !sink_has_failed(to)) warn_of_loss(p, m, source);
 }
 
 static bool has_same_extents(const shape_layout *a, const shape_layout *b) {
@@ -70,8 +79,7 @@ static bool put_weight(packer *p, sink *to, const match *m, const weight_data *d
     return false;
   }
   reshape(&source, &t->layout);
-  warn_of_loss(p, m, &source);
-  stream_tensor(to, &source, t->dtype, &t->layout, STREAM_WINDOW_BYTES);
+  stream_and_warn(p, to, m, &source);
   shape_file_close(&copy);
   return true;
 }

@@ -1,6 +1,7 @@
 // Bytes are passed on in pieces that stay in the cache between the checksum and the write.
 #include "pack/sink.h"
 
+#include "pack/loss.h"
 #include "support/printer.h"
 
 #include <errno.h>
@@ -92,6 +93,7 @@ static block_scales scales_of(shape_dtype dtype) {
 }
 
 void sink_put_elements(sink *out, const void *elements, int64_t count, shape_dtype dtype) {
+  if (out->checks_finite && !loss_is_all_finite(elements, count, dtype)) out->has_non_finite = true;
   size_t size = (size_t)shape_span_bytes(count, dtype, 1);
   bool needs_other_order = out->row || out->little_only;
   if (!shape_dtype_is_quantised(dtype) || !needs_other_order) {

@@ -17,6 +17,9 @@ typedef struct sink {
 
   int64_t position; // bytes taken
 
+  // While the first is set, an infinity or a NaN among the elements sets the second.
+  bool checks_finite, has_non_finite;
+
   // Private.
   const char *activity;
   int64_t total;

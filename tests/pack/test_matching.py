@@ -155,6 +155,21 @@ class Losses(PackCase):
         self.assertIn("changes 2 of its 3", self.warnings("f16", np.array([1e5, -7e4, 1], "<f4")))
         self.assertIn("changes 1 of its 2", self.warnings("bf16", np.array([1e39, 1], "<f8")))
 
+    def test_one_overflow_is_seen_wherever_it_lies(self):
+        rng = harness.seeded(7)
+        for dtype, largest in ("f16", 65504), ("bf16", 3.38e38), ("f32", 3.4e38):
+            arrays = {}
+            for count in [*range(1, 9), 127, 128, 129, 4097, rng.randint(130, 9000)]:
+                for place in 0, rng.randrange(count), count - 1:
+                    arrays[f"w{count}_{place}"] = array = np.full(count, -largest, "<f8")
+                    array[place] = rng.choice([-2, 2]) * largest
+            arrays["fits"] = np.full(999, largest, "<f8")
+            self.weights(arrays)
+            members = "".join(f"{key} : {dtype}[i: {arrays[key].size}];" for key in arrays)
+            said = self.pack(f"model m {{ {members} }}").stderr
+            self.assertEqual(said.count("changes 1 of"), 20)
+            self.assertIn(f"in {len(arrays) - 21} more tensors", said)
+
     def test_every_pair_counts_the_values_that_differ(self):
         edges = [0, 1, 2, -1, 127, 128, -129, 255, 2049, 65535, 65536, 2**24 + 1, 2**31, -2**31,
                  2**53 + 1, -2**53 - 1, 2**63 - 2]
