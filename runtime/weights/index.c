@@ -11,15 +11,37 @@
 
 #include <stdlib.h>
 
+// Takes the next part off a name. Parts that lead nowhere, as in "./a" and "a//b", are skipped, so
+// the result is empty only at the end.
+static span take_part(const char **name) {
+  while (**name) {
+    span part = {(const unsigned char *)*name, 0};
+    while ((*name)[part.size] && !shape_path_is_separator((*name)[part.size])) part.size++;
+    *name += part.size;
+    if (**name) ++*name;
+    if (part.size && !span_equals(part, ".")) return part;
+  }
+  return span_of_string("");
+}
+
 static bool leaves_folder(const char *name) {
   if (shape_path_is_absolute(name)) return true;
-  for (const char *part = name; *part;) {
-    size_t length = 0;
-    while (part[length] && !shape_path_is_separator(part[length])) length++;
-    if (length == 2 && part[0] == '.' && part[1] == '.') return true;
-    part += length + (part[length] != '\0');
-  }
+  while (*name)
+    if (span_equals(take_part(&name), "..")) return true;
   return false;
+}
+
+// Like strcmp, but all spellings of a name are equal. Otherwise a small index could have one shard
+// read again for each of its keys.
+static int order_of_names(const char *a, const char *b) {
+  while (*a || *b) {
+    span a_part = take_part(&a), b_part = take_part(&b);
+    size_t shared = a_part.size < b_part.size ? a_part.size : b_part.size;
+    int order = memcmp(a_part.bytes, b_part.bytes, shared);
+    if (order != 0) return order;
+    if (a_part.size != b_part.size) return a_part.size < b_part.size ? -1 : 1;
+  }
+  return 0;
 }
 
 // A path goes into messages as it is.
@@ -31,7 +53,7 @@ static bool is_plain_name(const json_t *value) {
 }
 
 static int compare_names(const void *left, const void *right) {
-  return strcmp(*(const char *const *)left, *(const char *const *)right);
+  return order_of_names(*(const char *const *)left, *(const char *const *)right);
 }
 
 // Gives the name of each key's shard, sorted. The strings belong to `map`.
@@ -59,7 +81,7 @@ static size_t keep_own_tensors(shard *file, const char *name, const json_t *map)
   size_t kept = 0, listed = 0;
   for (size_t i = 0; i < file->tensor_count; i++) {
     const char *home = json_string_value(json_object_get(map, file->tensors[i].key));
-    if (home && strcmp(home, name) != 0) continue;
+    if (home && order_of_names(home, name) != 0) continue;
     listed += home != NULL;
     memmove(&file->tensors[kept++], &file->tensors[i], sizeof *file->tensors);
   }
@@ -74,7 +96,7 @@ static bool fail_on_missing_key(const shard *index, const shard *file, const cha
   if (!own_name) return false;
   for (size_t i = 0; i < file->tensor_count; i++) json_object_del(map, file->tensors[i].key);
   void *at = json_object_iter(map);
-  while (strcmp(json_string_value(json_object_iter_value(at)), own_name) != 0)
+  while (order_of_names(json_string_value(json_object_iter_value(at)), own_name) != 0)
     at = json_object_iter_next(map, at);
   return shape_shard_fail_tensor(index, json_object_iter_key(at),
                                  "is not in %s, where weight_map puts it", QUOTED(own_name));
@@ -85,7 +107,7 @@ static bool add_shards(const shard *index, json_t *map) {
   const char **names = list_names(index, map);
   if (!names) return false;
   for (size_t first = 0, end = 0; first < key_count; first = end) {
-    while (end < key_count && strcmp(names[end], names[first]) == 0) end++;
+    while (end < key_count && order_of_names(names[end], names[first]) == 0) end++;
     shard *file = shape_catalog_add_named(index, names[first]);
     if (!file) return false;
     file->is_joined = true; // the index says which files there are

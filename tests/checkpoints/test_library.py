@@ -99,6 +99,15 @@ class Tensors(LibraryCase):
                              [("b", b"1", f"folder/{homes[0]}"), ("a", b"2", f"folder/{homes[1]}")])
             self.assert_has(told["metadata"], **metadata)
 
+    def test_a_shard_is_read_once_however_the_index_spells_it(self):
+        names = ["a/b", "./a/b", "a//b", "a/./b", ".//./a/b"]
+        tensors = {key: ("U8", [1], b"1") for key in [*names, "unlisted"]}
+        self.write("a/b", writers.safetensors(tensors))
+        self.write("a/bc", writers.safetensors({"other": ("U8", [1], b"2")}))
+        weight_map = {"other": "a/bc"} | {name: name for name in names}
+        told = self.open("index.json", json.dumps({"weight_map": weight_map}))
+        self.assertEqual((told["status"], list(told["tensors"])), (OK, [*tensors, "other"]))
+
 
 def random_value(rng, kind, depth=0):
     """Gives a value as checkpoints.encode takes it, and as the library should give it."""
