@@ -63,12 +63,13 @@ static void skip_elements(gguf_cursor *cursor, uint64_t type, uint64_t count, in
 }
 
 static shape_metadata read_array(gguf_cursor *cursor) {
-  shape_metadata array = {.kind = SHAPE_METADATA_ARRAY, .is_big_endian = cursor->is_big_endian};
-  array.element_type = (uint32_t)shape_gguf_integer(cursor, 4);
+  shape_metadata array = {.kind = SHAPE_METADATA_ARRAY};
+  array.detail.is_big_endian = cursor->is_big_endian;
+  array.detail.element_type = (uint32_t)shape_gguf_integer(cursor, 4);
   uint64_t count = shape_gguf_integer(cursor, 8);
-  array.next = cursor->next;
-  skip_elements(cursor, array.element_type, count, 1);
-  array.end = cursor->next;
+  array.detail.next = cursor->next;
+  skip_elements(cursor, array.detail.element_type, count, 1);
+  array.detail.end = cursor->next;
   array.length = cursor->fault ? 0 : (size_t)count;
   return array;
 }
@@ -108,11 +109,11 @@ shape_metadata shape_gguf_value(gguf_cursor *cursor, uint64_t type) {
 
 bool shape_metadata_next(shape_metadata *array, shape_metadata *element) {
   if (!array || !element || array->kind != SHAPE_METADATA_ARRAY || !array->length) return false;
-  gguf_cursor cursor = {.next = array->next, .end = array->end};
-  cursor.is_big_endian = array->is_big_endian;
-  shape_metadata first = shape_gguf_value(&cursor, array->element_type);
+  gguf_cursor cursor = {.next = array->detail.next, .end = array->detail.end};
+  cursor.is_big_endian = array->detail.is_big_endian;
+  shape_metadata first = shape_gguf_value(&cursor, array->detail.element_type);
   if (cursor.fault) return false; // only if the file has changed since it was opened
-  array->next = cursor.next;
+  array->detail.next = cursor.next;
   array->length--;
   *element = first;
   return true;

@@ -47,7 +47,8 @@ typedef struct shape_weights_entry {
   bool is_big_endian;
 } shape_weights_entry;
 
-// These list the tensors in the order that the files declare them.
+// These list the tensors in the order that the files declare them. An index past the last gives
+// SHAPE_OUT_OF_RANGE, which ends a listing and so leaves the error as it was.
 size_t shape_weights_count(const shape_weights *files);
 shape_status shape_weights_at(const shape_weights *files, size_t index, shape_weights_entry *entry);
 
@@ -67,10 +68,11 @@ typedef struct shape_metadata {
   const char *text; // of a string. It has `length` bytes, and no NUL follows them
   size_t length;    // for an array, the elements that shape_metadata_next has yet to give
 
-  // Private: where an array's next element is.
-  const unsigned char *next, *end;
-  uint32_t element_type;
-  bool is_big_endian;
+  struct {
+    const unsigned char *next, *end;
+    uint32_t element_type;
+    bool is_big_endian;
+  } detail; // private: where an array's next element is
 } shape_metadata;
 
 // The value of a key. Gives SHAPE_NOT_FOUND, or SHAPE_MISMATCH if it is not of that kind. An
@@ -78,7 +80,7 @@ typedef struct shape_metadata {
 shape_status shape_weights_metadata(const shape_weights *files, const char *key,
                                     shape_metadata_kind kind, shape_metadata *value);
 
-// These list the metadata in the order that the files declare it.
+// These list the metadata in the same way.
 size_t shape_weights_metadata_count(const shape_weights *files);
 shape_status shape_weights_metadata_at(const shape_weights *files, size_t index, const char **key,
                                        shape_metadata *value);
