@@ -72,6 +72,7 @@ typedef struct open_failure {
 
 struct shape_weights {
   const char *path; // the first that was given
+  long serial;      // tells it from an earlier catalog that had the same address
   shard *first, *last;
   stored_tensor **declared, **sorted; // those of all shards, in their order and by key
   size_t tensor_count;
@@ -119,7 +120,10 @@ shape_status shape_catalog_report(const shape_weights *files, shape_status statu
                                   const char *format, ...) MESSAGE_FORMAT(4, 5);
 // Also shows that error to threads that have none of their own, if there is memory for it.
 void shape_catalog_share_report(const shape_weights *files);
-void shape_catalog_forget_report(const shape_weights *files);
+// Reports that an argument is NULL, and returns SHAPE_BAD_ARGUMENT.
+shape_status shape_catalog_report_null(const shape_weights *files);
+// A number above 0 that no recent call has given.
+long shape_catalog_next_serial(void);
 
 // SHAPE_OK if `files` was opened, or else what every call with it returns.
 shape_status shape_catalog_status(const shape_weights *files);

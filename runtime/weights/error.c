@@ -1,15 +1,27 @@
 // A failure to open is kept in the catalog. A later one is kept by the thread that met it, as errno
-// is, so threads that share a catalog write to nothing that another reads.
+// is, so threads that share a catalog write to nothing that another reads. Closing a catalog cannot
+// clear what other threads keep, so they know it by a serial number and not by its address.
 #include "catalog.h"
 
 #if defined(_MSC_VER) && !defined(__clang__)
+#include <intrin.h>
 #define THREAD_LOCAL __declspec(thread)
+
+long shape_catalog_next_serial(void) {
+  static volatile long last;
+  return _InterlockedIncrement(&last);
+}
 #else
 #define THREAD_LOCAL _Thread_local
+
+long shape_catalog_next_serial(void) {
+  static _Atomic long last;
+  return ++last;
+}
 #endif
 
 static THREAD_LOCAL struct {
-  const shape_weights *files;
+  long serial; // of the catalog
   message line;
 } report;
 
@@ -19,7 +31,7 @@ shape_status shape_catalog_status(const shape_weights *files) {
 
 shape_status shape_catalog_report(const shape_weights *files, shape_status status, const char *path,
                                   const char *format, ...) {
-  report.files = files;
+  report.serial = files->serial;
   report.line.length = 0;
   shape_message_add(&report.line, "%s: ", PATH(path));
   va_list arguments;
@@ -39,14 +51,14 @@ void shape_catalog_share_report(const shape_weights *files) {
   shape_chain_add(shared, copy);
 }
 
-void shape_catalog_forget_report(const shape_weights *files) {
-  if (report.files == files) report.files = NULL;
+shape_status shape_catalog_report_null(const shape_weights *files) {
+  return shape_catalog_report(files, SHAPE_BAD_ARGUMENT, files->path, "an argument is NULL");
 }
 
 const char *shape_weights_error(const shape_weights *files) {
   if (!files) return "out of memory";
   if (files->failure.status != SHAPE_OK) return files->failure.line.text;
-  if (report.files == files) return report.line.text;
+  if (report.serial == files->serial) return report.line.text;
   const allocation *shared = shape_chain_first(&files->bind_failures);
   return shared ? shared->data : "";
 }

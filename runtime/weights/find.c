@@ -87,7 +87,7 @@ shape_status shape_stored_place(const shape_weights *files, stored_tensor *tenso
 shape_status shape_weights_find(const shape_weights *files, const char *key, shape_tensor *tensor) {
   shape_status status = shape_catalog_status(files);
   if (status != SHAPE_OK) return status;
-  if (!key || !tensor) return SHAPE_BAD_ARGUMENT;
+  if (!key || !tensor) return shape_catalog_report_null(files);
   stored_tensor *stored = shape_catalog_find(files, key);
   if (!stored)
     return shape_catalog_report(files, SHAPE_NOT_FOUND, files->path, "there is no tensor %s",
@@ -115,7 +115,7 @@ shape_status shape_weights_at(const shape_weights *files, size_t index,
                               shape_weights_entry *entry) {
   shape_status status = shape_catalog_status(files);
   if (status != SHAPE_OK) return status;
-  if (!entry) return SHAPE_BAD_ARGUMENT;
+  if (!entry) return shape_catalog_report_null(files);
   if (index >= files->tensor_count) return SHAPE_OUT_OF_RANGE;
   const stored_tensor *stored = files->declared[index];
   *entry = (shape_weights_entry){.key = stored->key,

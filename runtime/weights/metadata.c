@@ -21,7 +21,7 @@ shape_status shape_weights_metadata(const shape_weights *files, const char *key,
                                     shape_metadata_kind kind, shape_metadata *value) {
   shape_status status = shape_catalog_status(files);
   if (status != SHAPE_OK) return status;
-  if (!key || !value) return SHAPE_BAD_ARGUMENT;
+  if (!key || !value) return shape_catalog_report_null(files);
   for (const shard *file = files->first; file; file = next_with_metadata(file)) {
     const shape_metadata *found = shape_shard_metadata(file, key);
     if (!found) continue;
@@ -48,7 +48,7 @@ shape_status shape_weights_metadata_at(const shape_weights *files, size_t index,
                                        shape_metadata *value) {
   shape_status status = shape_catalog_status(files);
   if (status != SHAPE_OK) return status;
-  if (!key || !value) return SHAPE_BAD_ARGUMENT;
+  if (!key || !value) return shape_catalog_report_null(files);
   for (const shard *file = files->first; file; file = next_with_metadata(file)) {
     if (index < file->metadata_count) {
       *key = file->metadata[index].key;

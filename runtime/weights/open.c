@@ -7,7 +7,9 @@
 #include <stdlib.h>
 
 shape_weights *shape_catalog_create(void) {
-  return calloc(1, sizeof(shape_weights));
+  shape_weights *made = calloc(1, sizeof *made);
+  if (made) made->serial = shape_catalog_next_serial();
+  return made;
 }
 
 // The shard's path is `folder` and then `name`.
@@ -93,7 +95,6 @@ shape_status shape_weights_open(shape_weights **files, const char *path) {
   if (!files) return SHAPE_BAD_ARGUMENT;
   shape_weights *opened = *files = shape_catalog_create();
   if (!opened) return SHAPE_NO_MEMORY;
-  shape_catalog_forget_report(opened);
   if (!path)
     shape_shard_fail_as(&(shard){.files = opened, .path = "NULL"}, SHAPE_BAD_ARGUMENT,
                         "no path was given");
@@ -105,7 +106,6 @@ shape_status shape_weights_open(shape_weights **files, const char *path) {
 
 void shape_weights_close(shape_weights *files) {
   if (!files) return;
-  shape_catalog_forget_report(files);
   for (shard *file = files->first; file; file = file->next) {
     for (size_t i = 0; i < file->tensor_count; i++) shape_chain_free(&file->tensors[i].copies);
     shape_file_close(&file->mapping);

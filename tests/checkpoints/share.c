@@ -15,6 +15,11 @@ typedef struct {
   bool is_right;
 } worker;
 
+typedef struct {
+  shape_weights *files;
+  const char *path;
+} reopening;
+
 static bool finds_all(const shape_weights *files) {
   shape_weights_entry entry;
   shape_tensor tensor;
@@ -51,6 +56,31 @@ static void *work(void *context) {
   return NULL;
 }
 
+static void *open_again(void *context) {
+  reopening *job = context;
+  shape_weights_close(job->files);
+  shape_weights_open(&job->files, job->path);
+  return NULL;
+}
+
+// Another thread closes the files and opens them again, most likely at the same address. They must
+// not have this thread's old error.
+static bool forgets_old_errors(const char *path) {
+  enum { TRIES = 8 };
+  reopening job = {.path = path};
+  shape_weights_open(&job.files, path);
+  bool is_right = true;
+  for (int i = 0; is_right && i < TRIES; i++) {
+    pthread_t thread;
+    is_right = shape_weights_find(job.files, NULL, NULL) == SHAPE_BAD_ARGUMENT &&
+               strstr(shape_weights_error(job.files), "is NULL") &&
+               pthread_create(&thread, NULL, open_again, &job) == 0 &&
+               pthread_join(thread, NULL) == 0 && !*shape_weights_error(job.files);
+  }
+  shape_weights_close(job.files);
+  return is_right;
+}
+
 int main(int argc, char **argv) {
   shape_weights *files;
   if (argc != 2 || shape_weights_open(&files, argv[1]) != SHAPE_OK) return 2;
@@ -67,5 +97,5 @@ int main(int argc, char **argv) {
   // A thread that has had no failure of its own sees the latest of a binding.
   puts(shape_weights_error(files));
   shape_weights_close(files);
-  return !is_right;
+  return !is_right || !forgets_old_errors(argv[1]);
 }
