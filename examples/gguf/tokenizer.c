@@ -13,7 +13,7 @@
 typedef struct encoder {
   const vocabulary *words;
   checkpoint *file;
-  word_rule *rule; // of a byte-level vocabulary
+  const word_rule *rule; // of a byte-level vocabulary
   token_list *result;
 
   // Each has room for the whole text, once it is spelt.
@@ -80,8 +80,7 @@ static void add_word(encoder *e, const char *word, size_t word_length) {
     if (character >= 0x80) e->spelt[length++] = (char)(0xC0 | character >> 6);
     e->spelt[length++] = (char)(character >= 0x80 ? 0x80 | (character & 0x3F) : character);
   }
-  // Llama 3 has words that its merges do not lead to.
-  if (e->rule == words_of_llama_3 && add_piece(e, e->spelt, length)) return;
+  if (e->rule->has_whole_words && add_piece(e, e->spelt, length)) return;
   const size_t count = pairs_join(e->parts, e->spelt, length, judge_by_merges, e);
   for (const part *p = e->parts; p < e->parts + count; p++)
     if (!add_piece(e, p->text, p->length)) fail_on_gap(e);
@@ -93,7 +92,7 @@ static void add_words(encoder *e, const char *text, const char *end) {
       checkpoint_fail(e->file,
                       "with its kind of vocabulary, this program takes only ASCII prompts");
   while (text < end && !e->file->has_failed) {
-    const size_t length = e->rule(text, end);
+    const size_t length = e->rule->measure(text, end);
     add_word(e, text, length);
     text += length;
   }
@@ -132,12 +131,10 @@ static void add_text(encoder *e, const char *text, const char *end, size_t limit
 static bool choose_rule(encoder *e) {
   if (e->words->kind == VOCABULARY_SENTENCE_PIECE) return true;
   const shape_metadata name = checkpoint_string(e->file, "tokenizer.ggml.pre");
-  if (string_is(name, "llama-bpe") || string_is(name, "llama3") || string_is(name, "llama-v3"))
-    e->rule = words_of_llama_3;
-  if (string_is(name, "smollm")) e->rule = words_of_smollm;
+  e->rule = word_rule_named(name.text, name.length);
   if (e->words->kind == VOCABULARY_BYTE_LEVEL && e->rule) return true;
-  return checkpoint_fail(e->file, "this program can tokenise a prompt only for the vocabularies of "
-                                  "SentencePiece, Llama 3 and SmolLM");
+  return checkpoint_fail(e->file, "this program cannot tokenise a prompt for its vocabulary, but "
+                                  "runs it without one");
 }
 
 bool tokenizer_encode(token_list *result, const vocabulary *words, checkpoint *file,
@@ -150,7 +147,7 @@ bool tokenizer_encode(token_list *result, const vocabulary *words, checkpoint *f
   e.merge = checkpoint_allocate(file, room, 1);
   e.parts = checkpoint_allocate(file, room, sizeof(part));
   if (!file->has_failed && (length == 0 || choose_rule(&e))) {
-    const bool usually_starts = e.rule != words_of_smollm;
+    const bool usually_starts = !e.rule || e.rule->usually_starts;
     if (length == 0 || checkpoint_bool_or(file, "tokenizer.ggml.add_bos_token", usually_starts))
       result->tokens[result->count++] = (int32_t)words->start;
     add_text(&e, text, text + length, words->tokens.count);

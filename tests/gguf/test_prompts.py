@@ -11,14 +11,17 @@ TOKENS = harness.BUILD / "tests" / "gguf" / "gguf_tokens"
 NORMAL, UNKNOWN, CONTROL, USER_DEFINED, BYTE = 1, 2, 3, 4, 6
 SPECIALS = {"<unk>": UNKNOWN, "<s>": CONTROL, "</s>": CONTROL, "<s>a": USER_DEFINED}
 FRAGMENTS = [*"aaabbest", "A", "RE", " ", " ", " ", "'", "'s", "'ll", "'T", "1", "23", "!", "..",
-             "\n", "\r\n", "\t", *SPECIALS]
+             "/", "\n", "\r\n", "\t", *SPECIALS]
 
 # The models' own expressions, with \p{L} and \p{N} narrowed to ASCII.
-WORDS = {
-    "llama-bpe": [r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\nA-Za-z\d]?[A-Za-z]+|\d{1,3}|"
-                  r" ?[^\sA-Za-z\d]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"],
-    "smollm": [r"\d|\D+",
-               r"'s|'t|'re|'ve|'m|'ll|'d| ?[A-Za-z]+| ?\d+| ?[^\sA-Za-z\d]+|\s+(?!\S)|\s+"]}
+LLAMA_3 = (r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\nA-Za-z\d]?[A-Za-z]+|\d{1,3}|"
+           r" ?[^\sA-Za-z\d]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+")
+GPT_2 = r"'s|'t|'re|'ve|'m|'ll|'d| ?[A-Za-z]+| ?\d+| ?[^\sA-Za-z\d]+|\s+(?!\S)|\s+"
+TEKKEN = (r"[^\r\nA-Za-z\d]?[A-Z]*[a-z]+|[^\r\nA-Za-z\d]?[A-Z]+[a-z]*|\d|"
+          r" ?[^\sA-Za-z\d]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+")
+WORDS = {"llama-bpe": [LLAMA_3], "smaug-bpe": [LLAMA_3], "qwen2": [LLAMA_3.replace("{1,3}", "")],
+         "tekken": [TEKKEN], "gpt-2": [GPT_2], "smollm": [r"\d|\D+", GPT_2]}
+HAVE_WHOLE_WORDS = "llama-bpe", "tekken"  # these also begin a text with the start token
 PRINTABLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
 OTHERS = [byte for byte in range(256) if byte not in PRINTABLE]
 BYTE_LEVEL = {byte: chr(byte if byte in PRINTABLE else 256 + OTHERS.index(byte))
@@ -96,7 +99,7 @@ class ByteLevel(Vocabulary):
         for pattern in WORDS[self.name]:
             words = [found for word in words for found in re.findall(pattern, word)]
         for word in (word.translate(BYTE_LEVEL) for word in words):
-            is_whole = self.name == "llama-bpe" and word in self.numbers
+            is_whole = self.name in HAVE_WHOLE_WORDS and word in self.numbers
             yield from [word] if is_whole else join(list(word), lambda *pair: self.merges.get(pair))
 
 
@@ -104,8 +107,8 @@ def vocabularies(rng):
     """Gives each with the tokens that begin a text, and what its prompts are made of."""
     foreign = [*FRAGMENTS, "\u00e9", "\u732b", "\U0001f408"]
     return [(SentencePiece(rng, True), [1], foreign), (SentencePiece(rng, False), [1], foreign),
-            (ByteLevel(rng, "llama-bpe"), [1], FRAGMENTS),
-            (ByteLevel(rng, "smollm"), [], FRAGMENTS)]
+            *((ByteLevel(rng, name), [1] * (name in HAVE_WHOLE_WORDS), FRAGMENTS)
+              for name in WORDS)]
 
 
 class Prompts(harness.Case):
@@ -129,9 +132,9 @@ class Prompts(harness.Case):
         self.assertIn("only ASCII", self.command(GGUF, "m.gguf", 1, "caf\u00e9", status=1).stderr)
         self.assertIn("do not fit in its context of 200",
                       self.command(GGUF, "m.gguf", 1, "\1" * 200, status=1).stderr)
-        words.metadata["pre"] = "tekken"
+        words.metadata["pre"] = "bloom"
         self.write("m.gguf", words.file())
-        self.assertIn("only for the vocab", self.command(GGUF, "m.gguf", 1, "a", status=1).stderr)
+        self.assertIn("cannot tokenise", self.command(GGUF, "m.gguf", 1, "a", status=1).stderr)
         self.command(GGUF, "m.gguf", 1)
 
     @harness.needs_data
