@@ -130,6 +130,16 @@ class Fields(KernelCase):
         source = self.import_for(model, TYPES + f"kernel conv_2d {{ {CONV} }}")
         self.assertIn("step conv_2d_1 conv_2d(filter: weights.conv_2d_0.filter)", source)
 
+    def test_inputs_and_outputs_have_types_of_their_own_names(self):
+        source = self.import_for(conv(), TYPES + f"kernel conv_2d {{ {CONV} }}")
+        self.assertEqual(re.findall(r"tensor (\w+)", source),
+                         ["input_0", "output_0", "f32_4x3x3x2"])
+        self.generate_headers()
+        self.compile("""#include "net.shape.h"
+            _Static_assert(NET_INPUT_0_DIM_H == 7 && NET_OUTPUT_0_DIM_C == 4, "");
+            net_output_0 *result(net_activations *a) { return net_activations_member_output_0(a); }
+            """, link=False)
+
     def test_names_of_the_kernel_file_are_avoided(self):
         kernels = TYPES + f"""tensor f32_1x7x7x2 : u8[];
             kernel conv_2d_4x3x3x2 for(conv_2d) {{ {CONV} }}"""

@@ -28,14 +28,20 @@ const char *draft_tensor(draft *d, const placement *place, axis_listing listing)
     name = names_take(&d->writer.names, &declaration_name,
                       pool_format(d->memory, "%s_%s", words, initials));
   }
-  import_line line = {pool_format(d->memory, "tensor %s", name), .body = body};
-  LIST_PUSH(d->memory, d->tensors, line);
+  LIST_PUSH(d->memory, d->tensors, name);
+  remember(d, &d->tensor_bodies, name, body);
   return remember(d, &d->tensor_names, body, name);
+}
+
+// Only the types that something uses are written.
+static void use_tensor(draft *d, const char *name) {
+  map_add(&d->used_tensors, d->memory, name, d);
 }
 
 // A side that is a plain type needs no view.
 static const char *declare_side(draft *d, const char *conversion_name, const char *side,
                                 const char *recipe) {
+  use_tensor(d, pool_copy(d->memory, recipe, strcspn(recipe, ".")));
   if (!strchr(recipe, '.')) return recipe;
   const char *words = pool_format(d->memory, "%s_%s", conversion_name, side);
   const char *name = names_take(&d->writer.names, &declaration_name, words);
@@ -75,6 +81,7 @@ const char *draft_weight(draft *d, const char *kind, const char *step, const cha
   const char *identity = pool_format(d->memory, "%zu %s", constant->constant->index, type_name);
   const char *path = map_get(&d->weight_paths, identity);
   if (path) return path;
+  use_tensor(d, type_name);
   // The model is named after the extents of its first weight.
   const char *extents = strchr(placement_summary(d->memory, place, IN_TENSOR_ORDER), '_');
   weight_group *group = find_group(d, step, pool_format(d->memory, "%s%s", kind, extents));
@@ -172,8 +179,8 @@ static import_line member_line(pool *memory, const draft_member *m) {
   text_add(&body, m->type);
   if (m->family != m) text_format(&body, " over(%s)", m->family->name);
   if (m->is_state) text_format(&body, " state(%s)", m->start ? m->start : "");
-  if (m->is_kept || (m->is_input && !m->is_named)) text_add(&body, " keep()");
-  return (import_line){m->name, text_finish(&body, memory), .comment = m->comment};
+  if (m->is_output || (m->is_input && !m->is_named)) text_add(&body, " keep()");
+  return (import_line){m->name, .body = text_finish(&body, memory)};
 }
 
 static void add_names(text *out, draft_members members) {
@@ -221,9 +228,39 @@ static void write_arena(draft *d) {
   text_add(&d->writer.out, "}\n");
 }
 
-void draft_write(draft *d) {
+// Each input and output gets a type of its own name, so that a program can name that type and its
+// extents whatever they are after the next training.
+static void write_edge_tensors(draft *d) {
+  import_lines lines = {0};
+  for (size_t i = 0; i < d->members.count; i++) {
+    draft_member *m = d->members.items[i];
+    if (!m->is_input && !m->is_output) continue;
+    import_line line = {.body = map_get(&d->tensor_bodies, m->type), .comment = m->comment};
+    m->type = names_take(&d->writer.names, &declaration_name, m->name);
+    line.head = pool_format(d->memory, "tensor %s", m->type);
+    LIST_PUSH(d->memory, lines, line);
+  }
   text_add(&d->writer.out, "\n");
-  writer_add_lines(&d->writer, "", d->tensors);
+  writer_add_lines(&d->writer, "", lines);
+}
+
+static void write_shared_tensors(draft *d) {
+  for (size_t i = 0; i < d->members.count; i++) use_tensor(d, d->members.items[i]->type);
+  import_lines lines = {0};
+  for (size_t i = 0; i < d->tensors.count; i++) {
+    const char *name = d->tensors.items[i];
+    if (!map_get(&d->used_tensors, name)) continue;
+    import_line line = {pool_format(d->memory, "tensor %s", name),
+                        .body = map_get(&d->tensor_bodies, name)};
+    LIST_PUSH(d->memory, lines, line);
+  }
+  if (lines.count) text_add(&d->writer.out, "\n");
+  writer_add_lines(&d->writer, "", lines);
+}
+
+void draft_write(draft *d) {
+  write_edge_tensors(d);
+  write_shared_tensors(d);
   const char *conversions = text_finish(&d->conversions, d->memory);
   if (*conversions) text_format(&d->writer.out, "\n%s", conversions);
   write_weights(d);

@@ -10,7 +10,7 @@ typedef struct draft_member {
   const char *name, *type;
   const char *comment;         // or NULL
   struct draft_member *family; // the one that owns its bytes, which may be itself
-  bool is_input, is_kept, is_state;
+  bool is_input, is_output, is_state;
   const char *start; // the weight that state starts as, or NULL
 
   // Of the one that owns the bytes.
@@ -36,7 +36,7 @@ typedef struct weight_group {
 typedef struct draft {
   import_writer writer;
   pool *memory;
-  import_lines tensors;
+  LIST(const char *) tensors; // their names
   text conversions;
   LIST(weight_group *) groups;
   draft_members members;
@@ -44,6 +44,7 @@ typedef struct draft {
 
   // Each of these leads from what something is to its name, or to the group.
   map tensor_names, conversion_names, groups_by_key, weight_paths;
+  map tensor_bodies, used_tensors; // by name
   size_t conversion_count;
 } draft;
 

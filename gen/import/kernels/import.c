@@ -106,7 +106,7 @@ static draft_member *place_output(storage *s, const net_tensor *tensor, const ch
   holding held = storage_obtain(s, tensor, &in_file_order);
   if (held.family->is_input) return copy_output(s, tensor, name);
   placement_name_axes(d->memory, &held.place);
-  if (held.family->is_kept || held.family->type != draft_tensor(d, &held.place, IN_MEMORY_ORDER))
+  if (held.family->is_output || held.family->type != draft_tensor(d, &held.place, IN_MEMORY_ORDER))
     return draft_add_alias(d, held.family, name, &held.place);
   held.family->name = name;
   return held.family;
@@ -133,7 +133,7 @@ static void add_steps(draft *d, network *net, const kernel_fit *fits) {
   for (size_t i = 0; i < net->outputs.count; i++) {
     const net_edge *edge = &net->outputs.items[i];
     draft_member *output = place_output(&s, edge->tensor, output_names[i]);
-    output->is_kept = true;
+    output->is_output = true;
     output->comment = comment_for(d->memory, edge->value);
   }
 }
