@@ -72,6 +72,7 @@ static void describe_open_arena(emitter *e, const type *t) {
               member_type(e, t, i));
   }
   table_write(e, &rows);
+  describe_calls(e, t);
 }
 
 void describe_arena(emitter *e, const type *t) {

@@ -6,6 +6,17 @@ static const char *index_parameter(const member *m) {
   return m->is_array ? ", ptrdiff_t i" : "";
 }
 
+// What a member's `_bytes` takes. Only a kernel's scratch space has `?`.
+static const char *size_arguments(emitter *e, const member *m) {
+  text arguments = {0};
+  if (m->type->is_open) text_add(&arguments, ", sizes");
+  for (size_t i = 0; i < m->type->fields.count; i++)
+    if (!m->type->fields.items[i].size)
+      text_format(&arguments, ", %s",
+                  formula_checked_text(e->memory, m->scratch_values[i], NO_HANDLE));
+  return text_finish(&arguments, e->memory);
+}
+
 #include "open_arena.inc"
 
 void emit_open_arena_includes(emitter *e, const program *file) {
@@ -36,7 +47,8 @@ void emit_open_arena(emitter *e, const type *t) {
   write_struct(e, t, name, count);
   write_place(e, t, name, count);
   emit_step_numbers(e, t);
-  for (size_t i = 0; i < t->members.count; i++) write_member(e, t, i);
+  for (size_t i = 0; i < t->members.count; i++)
+    if (!arena_hides_member(t, i)) write_member(e, t, i);
   write_enter_and_leave(e, name, count);
-  if (t->arena->has_state && emit_is_granted(e, name, "_reset")) write_reset(e, t);
+  emit_run_and_reset(e, t);
 }

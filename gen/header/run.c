@@ -1,6 +1,8 @@
 // An arena's `_run` and `_reset`. Every argument of a step is a literal or a constant address, so a
 // kernel that is inlined gets constant extents and strides. Initialisers go by position, since
 // C++11 has no designators; a comment names each field.
+//
+// In an open arena, addresses come from its slots and extents from its sizes.
 #include "emit/steps.h"
 
 #include <shape/detail/traits.h>
@@ -36,26 +38,48 @@ static int64_t initial_bytes(const member *m) {
   return m->initial->type->bytes < m->bytes ? m->initial->type->bytes : m->bytes;
 }
 
-static const char *weight_address(emitter *e, const weight_reference *weight) {
-  text address = {0};
+// A field of the weights, as C.
+typedef struct {
+  const char *path;
+  bool is_pointer; // as an open model's field for anything fixed is
+} weight_field;
+
+static weight_field find_weight(emitter *e, const type *t, const weight_reference *weight) {
+  weight_field found = {"weights", true};
+  bool is_in_handle = type_is_handle(t->arena->weights);
+  bool has_pointer_structs = !type_can_be_placed(t->arena->weights);
   for (size_t i = 0; i < weight->members.count; i++) {
-    text_add(&address, i ? "." : "&weights->");
-    text_add(&address, weight->members.items[i]->c_name);
+    const member *m = weight->members.items[i];
+    const char *access = found.is_pointer ? "->" : ".";
+    found.path = pool_format(e->memory, "%s%s%s", found.path, access, m->c_name);
+    bool is_pointer_struct = has_pointer_structs && !type_has_axes(m->type);
+    found.is_pointer = is_in_handle && !type_is_handle(m->type) && !is_pointer_struct;
+    if (found.is_pointer) is_in_handle = false;
+    if (type_is_handle(m->type)) has_pointer_structs = !type_can_be_placed(m->type);
   }
-  return text_finish(&address, e->memory);
+  return found;
+}
+
+static const char *weight_address(emitter *e, const type *t, const weight_reference *weight) {
+  const weight_field found = find_weight(e, t, weight);
+  if (type_is_handle(weight->type)) return pool_join(e->memory, found.path, ".data");
+  return found.is_pointer ? found.path : pool_join(e->memory, "&", found.path);
 }
 
 // A `void *` to the argument's first element, or NULL if there is none.
 static const char *address_of(emitter *e, const type *t, const step_argument *argument) {
-  if (argument->kind == ARGUMENT_MEMBER) {
+  if (argument->kind == ARGUMENT_MEMBER && !t->is_open) {
     int64_t offset = t->members.items[argument->member].offset + argument->start;
     return pool_format(e->memory, "shape_arena_at(arena, %lld)", (long long)offset);
   }
-  if (!reads_weight(argument)) return NULL;
-  const char *weight =
-      pool_format(e->memory, "shape_drop_const(%s)", weight_address(e, argument->weight));
-  if (argument->start == 0) return weight;
-  return pool_format(e->memory, "shape_arena_at(%s, %lld)", weight, (long long)argument->start);
+  const char *base = NULL;
+  if (argument->kind == ARGUMENT_MEMBER)
+    base = pool_format(e->memory, "shape_arena_element(arena->data, &arena->shape_slots[%zu], 0)",
+                       argument->member);
+  else if (reads_weight(argument))
+    base = pool_format(e->memory, "shape_drop_const(%s)", weight_address(e, t, argument->weight));
+  if (!base || argument->start == 0) return base;
+  return pool_format(e->memory, "shape_arena_at(%s, %lld)", base, (long long)argument->start);
 }
 
 static const char *number_literal(emitter *e, const step_argument *number) {
@@ -72,6 +96,19 @@ static const char *pointer_to(emitter *e, const char *qualifier, const char *tar
   return address ? pool_format(e->memory, "(%s%s *)%s", qualifier, target, address) : "NULL";
 }
 
+// `_init` has found that each size of a member fits, and a weight's is compared with its handle.
+static const char *field_value(emitter *e, formula value) {
+  value = formula_fixed(e->memory, value);
+  const char *checked = formula_checked_text(e->memory, value, NO_HANDLE);
+  return formula_is_constant(value) ? checked : pool_join(e->memory, "(ptrdiff_t)", checked);
+}
+
+static const char *dtype_of(emitter *e, const type *t, const step_argument *argument) {
+  if (!argument->weight || !argument->weight->type->has_open_dtype)
+    return emit_dtype(e, argument->dtype);
+  return pool_join(e->memory, find_weight(e, t, argument->weight).path, ".dtype");
+}
+
 static const char *value_of(emitter *e, const type *t, const step_argument *argument) {
   if (argument->kind == ARGUMENT_NUMBER) return number_literal(e, argument);
   const type *taken_as = argument->taken_as;
@@ -83,8 +120,8 @@ static const char *value_of(emitter *e, const type *t, const step_argument *argu
   const char *element = taken_as->has_open_dtype ? "void" : emit_element(taken_as->dtype);
   text_format(&handle, "{%s", pointer_to(e, "", element, address));
   for (size_t i = 0; i < taken_as->fields.count; i++)
-    text_format(&handle, ", %lld", (long long)argument->handle_values[i]);
-  if (taken_as->has_open_dtype) text_format(&handle, ", %s", emit_dtype(e, argument->dtype));
+    text_format(&handle, ", %s", field_value(e, argument->handle_values[i]));
+  if (taken_as->has_open_dtype) text_format(&handle, ", %s", dtype_of(e, t, argument));
   text_add(&handle, argument->is_written ? ", false}" : ", true}");
   return text_finish(&handle, e->memory);
 }
@@ -121,6 +158,8 @@ static const char *list_parameters(emitter *e, const type *t, const step_call *c
       text_format(&list, "&%s", argument->name);
     else
       text_add(&list, value_of(e, t, argument));
+    bool is_source = i == 1;
+    if (is_source && call->callee->conversion->takes_sizes) text_add(&list, ", sizes");
   }
   return text_finish(&list, e->memory);
 }
@@ -142,6 +181,21 @@ static const char *step_summary(emitter *e, const type *t, const step_call *call
   return pool_format(e->memory, "%s%s->%s%s", read, *read ? " " : "", *written ? " " : "", written);
 }
 
+// The condition that an open weight was not made for the arena's sizes. "" if no step reads one.
+static const char *weights_differ(emitter *e, const type *t, const step_call *call) {
+  text condition = {0};
+  for (size_t i = 0; i < call->arguments.count; i++) {
+    const weight_reference *weight = call->arguments.items[i].weight;
+    for (size_t j = 0; weight && j < weight->type->fields.count; j++) {
+      const field *f = &weight->type->fields.items[j];
+      text_separate(&condition, " || ");
+      text_format(&condition, "%s.%s != %s", find_weight(e, t, weight).path, f->name,
+                  formula_checked_text(e->memory, *f->size, NO_HANDLE));
+    }
+  }
+  return text_finish(&condition, e->memory);
+}
+
 #include "run.inc"
 
 static void write_run(emitter *e, const type *t) {
@@ -157,6 +211,10 @@ static void write_run(emitter *e, const type *t) {
 void emit_run_and_reset(emitter *e, const type *t) {
   const arena *details = t->arena;
   if (details->can_run && emit_is_granted(e, t->id.c_name, "_run")) write_run(e, t);
-  if ((details->can_run || details->has_state) && emit_is_granted(e, t->id.c_name, "_reset"))
+  if (!details->can_run && !details->has_state) return;
+  if (!emit_is_granted(e, t->id.c_name, "_reset")) return;
+  if (t->is_open)
+    write_open_reset(e, t);
+  else
     write_reset(e, t);
 }

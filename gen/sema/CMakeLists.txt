@@ -32,6 +32,7 @@ add_library(shapec_sema STATIC
   member.c
   model.c
   open_model.c
+  open_operand.c
   operand.c
   packed.c
   program.c

@@ -59,7 +59,7 @@ static bool read_state(checker *c, type *owner, member *m, const ast_call *call)
   const ast_expression *value = call_only_argument(c, call, "state() or state(weights.initial)");
   m->initial = value ? arena_find_weight(c, owner, value) : NULL;
   if (!m->initial) return false;
-  if (type_is_handle(m->type)) return true; // check_open refuses it
+  if (owner->is_open) return true; // check_open refuses it
   const char *problem = initial_value_problem(c, m, m->initial->type);
   return !problem || checker_error(c, value->where, "'%s' cannot be the initial value of '%s': %s",
                                    m->initial->path, m->name, problem);
@@ -146,13 +146,19 @@ static bool read_attributes(checker *c, type *t, ast_calls calls) {
   return value && expression_at_least(c, value, 0, "a limit", &t->arena->limit);
 }
 
-// The arguments of a step are literals, which an open arena does not have.
-static bool check_open(checker *c, const type *t, const ast_body *body) {
+// Kernels' scratch space counts, so this is checked again after the steps.
+static bool check_open_count(checker *c, const type *t) {
+  return !t->is_open || t->members.count <= LIMIT_OPEN_ARENA_MEMBERS ||
+         checker_error(c, t->id.where, "an open arena has at most %d members",
+                       LIMIT_OPEN_ARENA_MEMBERS);
+}
+
+// Before the steps, so that only state can have named weights.
+static bool check_open(checker *c, const type *t) {
   const arena *details = t->arena;
   if (!t->is_open) return true;
-  if (t->members.count > LIMIT_OPEN_ARENA_MEMBERS)
-    return checker_error(c, t->id.where, "an open arena has at most %d members",
-                         LIMIT_OPEN_ARENA_MEMBERS);
+  if (details->is_sealed)
+    return checker_error(c, t->id.where, "arena '%s' is open, so it cannot be sealed", t->id.name);
   if (details->limit_where.file)
     return checker_error(c, details->limit_where,
                          "arena '%s' is open, so it has no size to hold against a limit",
@@ -160,14 +166,7 @@ static bool check_open(checker *c, const type *t, const ast_body *body) {
   if (details->weights)
     return checker_error(c, details->weights_where,
                          "arena '%s' is open, so its state can start only as zeros", t->id.name);
-  for (size_t i = 0; i < body->steps.count; i++)
-    for (size_t j = 0; j < body->steps.items[i].calls.count; j++)
-      if (strcmp(body->steps.items[i].calls.items[j]->name->text, "scratch") != 0)
-        return checker_error(c, body->steps.items[i].calls.items[j]->name->where,
-                             "arena '%s' is open, so its steps take only 'scratch' and cannot call "
-                             "kernels or conversions",
-                             t->id.name);
-  return true;
+  return check_open_count(c, t);
 }
 
 static bool check_seal(checker *c, const type *t) {
@@ -201,9 +200,9 @@ const type *check_arena(checker *c, identity id, const ast_declaration *written)
   *t = (type){TYPE_ARENA, id, .align = 1, .arena = POOL_NEW(c->memory, arena)};
   t->arena->limit = INT64_MAX;
   bool ok = read_attributes(c, t, written->calls);
-  if (!members_add(c, t, written->body, check_member) || !check_open(c, t, written->body) ||
-      !check_steps(c, t, written->body) || !ok || !check_seal(c, t) || !claim_names(c, t) ||
-      !measure_members(c, t))
+  if (!members_add(c, t, written->body, check_member) || !check_open(c, t) ||
+      !check_steps(c, t, written->body) || !ok || !check_open_count(c, t) || !check_seal(c, t) ||
+      !claim_names(c, t) || !measure_members(c, t))
     return NULL;
   tie_weights_to_steps(t);
   LIST_PUSH(c->memory, c->current->result->arenas, t);

@@ -10,7 +10,7 @@
 //   step_kernel, step_convert, lives
 //   step
 //   model, view, convert, kernel_check   one kind of declaration each
-//   member, weight_source, derived, operand
+//   member, weight_source, derived, operand, open_operand
 //   tensor
 //   arrange
 //   calls, axes
@@ -34,13 +34,20 @@ typedef struct unit {
   location imported_at;     // and where
 } unit;
 
+// Gives values to the paths that begin with one name, while an expression is worked out.
+typedef struct path_values {
+  const char *first_name;
+  formula (*find)(const struct path_values *self, ast_names path);
+} path_values;
+
 typedef struct checker {
   pool *memory;
   program_options *options;
   diagnostics *report;
   unit *current;
-  declaration *declaring; // in scope, but not yet complete
-  const type *unfinished; // its members so far, if it has members
+  declaration *declaring;   // in scope, but not yet complete
+  const type *unfinished;   // its members so far, if it has members
+  const path_values *paths; // NULL but for a kernel's fields in a step
   LIST(unit *) units;
   map units_by_file;
   map declarations; // by name; the chain of namesakes holds the rest

@@ -1,12 +1,11 @@
-// To work out an extent for a step, its expression is copied with a number in the place of each
-// name that begins with the kernel's. The copy is then a constant like any other.
+// An extent is worked out for a step like any expression, but with that step's value for each path
+// that begins with the kernel's name.
 #include "sema/derived.h"
 
 #include "sema/expression.h"
 #include "sema/scope.h"
 
 #include <shape/detail/traits.h>
-#include <string.h>
 
 static const ast_expression *number_at(pool *memory, location where, int64_t value) {
   token *literal = POOL_NEW(memory, token);
@@ -27,8 +26,8 @@ static ast_call *copy_call(pool *memory, const ast_call *call) {
 }
 
 static bool check_path(checker *c, const ast_expression *e, bool *is_derived) {
-  int64_t ignored;
-  if (!scope_names_sibling(c, e->path)) return expression_value(c, e, &ignored);
+  formula ignored;
+  if (!scope_names_sibling(c, e->path)) return expression_formula(c, e, &ignored);
   const member *named = scope_member_above(c, e->path.items[1]);
   if (!named) return false;
   if (!named->type && e->path.count == 2) {
@@ -42,10 +41,10 @@ static bool check_path(checker *c, const ast_expression *e, bool *is_derived) {
   if (named->type && type_is_handle(named->type) && e->path.count == 3) {
     const type *t = named->type;
     int found = scope_axis(c, t->axes, t->layout.rank, e->path.items[2]);
-    if (found >= 0) *is_derived |= !formula_is_constant(t->axes[found].extent);
+    if (found >= 0) *is_derived |= !formula_is_constant(t->axes[found].open_extent);
     return found >= 0;
   }
-  return expression_value(c, e, &ignored);
+  return expression_formula(c, e, &ignored);
 }
 
 static bool check_names(checker *c, const ast_expression *e, int depth, bool *is_derived);
@@ -82,18 +81,19 @@ bool derived_check(checker *c, const ast_expression *extent, bool *is_derived) {
   return extent->kind == AST_UNKNOWN || check_names(c, extent, 0, is_derived);
 }
 
-typedef struct substitution {
-  pool *memory;
+typedef struct step_paths {
+  path_values base;
   const declaration *callee;
   const step_argument *arguments;
-} substitution;
+} step_paths;
 
 // `path` has passed check_path.
-static int64_t value_of_path(const substitution *s, ast_names path) {
+static formula value_of_path(const path_values *base, ast_names path) {
+  const step_paths *s = (const step_paths *)base;
   const type *holder = s->callee->kernel->holder;
   const member *named = map_get(&holder->member_names, path.items[1]->text);
   const step_argument *argument = &s->arguments[named - holder->members.items];
-  if (!named->type) return argument->integer;
+  if (!named->type) return formula_constant(argument->integer);
   const type *t = named->type;
   for (size_t i = 2; i + 1 < path.count; i++)
     t = ((const member *)map_get(&t->member_names, path.items[i]->text))->type;
@@ -101,36 +101,16 @@ static int64_t value_of_path(const substitution *s, ast_names path) {
   for (size_t i = 0; i < t->fields.count; i++)
     if (t->fields.items[i].axis == found && !t->fields.items[i].is_stride)
       return argument->handle_values[i];
-  return t->layout.extent[found];
-}
-
-static const ast_expression *substitute(const substitution *s, const ast_expression *e) {
-  if (e->kind == AST_PATH && strcmp(e->path.items[0]->text, s->callee->id.name) == 0)
-    return number_at(s->memory, e->where, value_of_path(s, e->path));
-  if (e->kind == AST_PATH || e->kind == AST_NUMBER) return e;
-  ast_expression *copy = POOL_NEW(s->memory, ast_expression);
-  *copy = *e;
-  if (e->left) copy->left = substitute(s, e->left);
-  if (e->right) copy->right = substitute(s, e->right);
-  if (e->kind == AST_FUNCTION) {
-    ast_call *call = copy_call(s->memory, e->call);
-    for (size_t i = 0; i < call->arguments.count; i++)
-      call->arguments.items[i].value = substitute(s, call->arguments.items[i].value);
-    copy->call = call;
-  }
-  return copy;
+  return t->axes[found].open_extent;
 }
 
 bool derived_value(checker *c, const declaration *callee, const step_argument *arguments,
-                   const ast_expression *extent, int64_t *value) {
-  // The other names mean what they meant in the kernel's file, and the copy is not kept.
-  pool copy_memory = {0};
-  const ast_expression *constant =
-      substitute(&(substitution){&copy_memory, callee, arguments}, extent);
+                   const ast_expression *extent, formula *value) {
+  // The other names mean what they meant in the kernel's file.
+  const step_paths paths = {{callee->id.name, value_of_path}, callee, arguments};
   checker in_kernel = *c;
   in_kernel.current = c->units.items[callee->file->number];
   in_kernel.unfinished = NULL;
-  bool ok = expression_at_least(&in_kernel, constant, 0, "an extent", value);
-  pool_free(&copy_memory);
-  return ok;
+  in_kernel.paths = &paths.base;
+  return expression_size(&in_kernel, extent, 0, "an extent", value);
 }

@@ -12,6 +12,6 @@ bool derived_check(checker *c, const ast_expression *extent, bool *is_derived);
 
 // The value in one step, whose `arguments` are complete for the fields above.
 bool derived_value(checker *c, const declaration *callee, const step_argument *arguments,
-                   const ast_expression *extent, int64_t *value);
+                   const ast_expression *extent, formula *value);
 
 #endif

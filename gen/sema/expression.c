@@ -137,6 +137,10 @@ static bool evaluate_extent(checker *c, ast_names path, value *result) {
 }
 
 static bool evaluate_path(checker *c, ast_names path, value *result) {
+  if (c->paths && strcmp(path.items[0]->text, c->paths->first_name) == 0) {
+    *result = value_of(c, c->paths->find(c->paths, path));
+    return true;
+  }
   if (path.count > 1) return evaluate_extent(c, path, result);
   const declaration *found = scope_find(c, path.items[0]);
   if (!found) return false;

@@ -65,7 +65,7 @@ typedef struct step_argument {
   const weight_reference *weight;
   LIST(const declaration *) views; // that lead from the operand to `taken_as`, the last first
   int64_t start;                   // in bytes from the operand's: where those views begin
-  int64_t *handle_values;          // by field of `taken_as`
+  formula *handle_values;          // by field of `taken_as`; numbers, unless the arena is open
 } step_argument;
 
 typedef struct step_call {

@@ -75,10 +75,8 @@ static bool choose_type(checker *c, const type *holder, member *m, kernel_field 
   if (m->type->kind == TYPE_VIEW || m->type->kind == TYPE_ARENA)
     return checker_error(c, m->where, "a field is a tensor, a model or a number, and '%s' is %s",
                          m->type->id.name, m->type->kind == TYPE_VIEW ? "a view" : "an arena");
-  if (m->type->is_open || (type_is_handle(m->type) && !type_has_axes(m->type)))
-    return checker_error(c, m->where,
-                         "a step's arguments are known at build time, so a field cannot depend on "
-                         "an open constant; write '?' for the extent");
+  if (type_is_handle(m->type) && !type_has_axes(m->type))
+    return checker_error(c, m->where, "a field cannot be an open %s", type_kind_name(m->type));
   return true;
 }
 
@@ -88,7 +86,7 @@ static bool check_scratch(checker *c, const kernel_field *f) {
     return checker_error(c, f->declared->where, "scratch space needs an element type");
   for (size_t i = 0; i < t->fields.count; i++) {
     const field *open = &t->fields.items[i];
-    if (!open->is_stride && f->derived[open->axis]) continue;
+    if (open->size || (!open->is_stride && f->derived[open->axis])) continue;
     return checker_error(c, f->declared->where,
                          "scratch space needs a size: write the %s of '%s' as a number%s",
                          open->is_stride ? "stride" : "extent", t->axes[open->axis].name,

@@ -191,7 +191,8 @@ const char *runs_problem(pool *memory, const operand *whole, const operand *othe
 static bool takes_open_run(const kernel_field *f) {
   const type *t = f->declared->type;
   if (!t || !type_has_axes(t) || t->layout.rank != 1) return false;
-  return !formula_is_constant(t->axes[0].extent) && !f->derived[0];
+  bool is_unknown = t->fields.count && !t->fields.items[0].is_stride && !t->fields.items[0].size;
+  return is_unknown && !f->derived[0];
 }
 
 bool fields_go_together(const kernel_field *a, const kernel_field *b) {

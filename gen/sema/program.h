@@ -75,7 +75,8 @@ typedef struct member {
   size_t under;                           // the member with this index
   size_t family;   // the index of the member that owns its bytes: itself, unless it is over another
   bool is_scratch; // the arena made it for a kernel, and the header has no names for it
-  bool is_named_scratch; // a step names it in `scratch(...)`
+  const formula *scratch_values; // of its type's fields, if only the sizes tell them
+  bool is_named_scratch;         // a step names it in `scratch(...)`
 } member;
 
 typedef enum {

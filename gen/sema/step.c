@@ -2,6 +2,7 @@
 
 #include "sema/calls.h"
 #include "sema/expression.h"
+#include "sema/open_operand.h"
 #include "sema/operand.h"
 #include "sema/scope.h"
 
@@ -84,8 +85,8 @@ static const type *find_model(checker *c, type *owner, const ast_expression *val
     checker_error(c, name->where, "weights come from a model, and '%s' is not one", name->text);
     return NULL;
   }
-  if (type_is_handle(found->type)) {
-    checker_error(c, name->where, "weights come from a model of a fixed size, which '%s' is not",
+  if (type_is_handle(found->type) && !owner->is_open) {
+    checker_error(c, name->where, "'%s' is open, so only an open arena can take weights from it",
                   name->text);
     return NULL;
   }
@@ -98,6 +99,15 @@ static const type *find_model(checker *c, type *owner, const ast_expression *val
   checker_error(c, name->where, "all the weights of '%s' come from one model", owner->id.name);
   diagnostics_note(c->report, details->weights_where, "'%s' is named here",
                    details->weights->id.name);
+  return NULL;
+}
+
+// In an open model a tensor lies wherever `_bind` finds it, and a nested model need be no struct.
+static const weight_reference *settle_open_weight(checker *c, weight_reference *found,
+                                                  location where) {
+  found->align = found->type->align;
+  if (type_has_axes(found->type)) return found;
+  checker_error(c, where, "a weight of an open model is a tensor, and '%s' is not", found->path);
   return NULL;
 }
 
@@ -120,6 +130,7 @@ const weight_reference *arena_find_weight(checker *c, type *owner, const ast_exp
     found->type = m->type;
     offset += m->offset;
   }
+  if (type_is_handle(model)) return settle_open_weight(c, found, value->where);
   found->align = model->align;
   while (offset % found->align != 0) found->align /= 2;
   return found;
@@ -150,6 +161,20 @@ const type *step_operand_type(const step_draft *step, const step_argument *argum
 const char *step_operand_name(const step_draft *step, const step_argument *argument) {
   if (argument->kind == ARGUMENT_WEIGHT) return argument->weight->path;
   return step->owner->members.items[argument->member].name;
+}
+
+const char *step_operand_problem(const step_draft *step, const step_argument *argument,
+                                 const type *wanted, bool takes_run, formula *values) {
+  pool *memory = step->c->memory;
+  const type *given = step_operand_type(step, argument);
+  if (type_is_handle(given) || wanted->is_open)
+    return open_operand_problem(memory, wanted, given, takes_run, values);
+  const operand tensor = operand_of_type(given);
+  int64_t numbers[2 * SHAPE_MAX_RANK] = {0};
+  const char *problem = takes_run ? kernel_field_problem(memory, wanted, &tensor, numbers)
+                                  : operand_problem(memory, wanted, &tensor, numbers);
+  for (size_t i = 0; i < wanted->fields.count; i++) values[i] = formula_constant(numbers[i]);
+  return problem;
 }
 
 bool step_refuse_operand(const step_draft *step, const step_argument *argument, const char *problem,

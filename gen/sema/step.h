@@ -44,6 +44,11 @@ const weight_reference *arena_find_weight(checker *c, type *owner, const ast_exp
 const type *step_operand_type(const step_draft *step, const step_argument *argument);
 const char *step_operand_name(const step_draft *step, const step_argument *argument);
 
+// Whether the argument's operand can stand for `wanted`: NULL if so, or else a phrase. `values`
+// gets one for each field of `wanted`. If `takes_run`, one of rank 1 also takes any dense operand.
+const char *step_operand_problem(const step_draft *step, const step_argument *argument,
+                                 const type *wanted, bool takes_run, formula *values);
+
 // Reports that the operand does not suit. `problem` is a phrase, and `wanted` the place to show.
 bool step_refuse_operand(const step_draft *step, const step_argument *argument, const char *problem,
                          location wanted);

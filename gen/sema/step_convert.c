@@ -2,6 +2,7 @@
 // argument and a source of fixed size, so it comes down to a constant start in the operand.
 #include "sema/step_convert.h"
 
+#include "sema/open_operand.h"
 #include "sema/operand.h"
 #include "sema/scope.h"
 
@@ -37,28 +38,26 @@ static const type *follow_views(const step_draft *step, const declaration *first
 }
 
 // A typed view of a fixed tensor gives each `?` of its type a constant.
-static void take_bindings(const view *v, const type *handle, int64_t *values) {
+static void take_bindings(const view *v, const type *handle, formula *values) {
   for (size_t i = 0; i < handle->fields.count; i++)
     for (size_t j = 0; j < v->bindings.count; j++)
       if (strcmp(v->bindings.items[j].field, handle->fields.items[i].name) == 0)
-        values[i] = v->bindings.items[j].value.constant;
+        values[i] = v->bindings.items[j].value;
 }
 
 static bool check_side(const step_draft *step, const declaration *side_view,
                        step_argument *argument) {
-  pool *memory = step->c->memory;
   const type *wanted = follow_views(step, side_view, argument);
   if (!wanted) return false;
   const type *given = step_operand_type(step, argument);
   if (!type_has_axes(given))
     return step_refuse_operand(step, argument, "it is not a tensor", wanted->id.where);
-  if (wanted->is_open || argument->taken_as->is_open)
-    return step_refuse_operand(step, argument, "that side depends on an open constant",
+  if (wanted->is_open && !step->owner->is_open)
+    return step_refuse_operand(step, argument, "that side is open, but the arena is not",
                                wanted->id.where);
   argument->dtype = given->dtype;
-  int64_t *values = argument->handle_values;
-  operand tensor = operand_of_type(given);
-  const char *problem = operand_problem(memory, wanted, &tensor, side_view ? NULL : values);
+  formula *values = argument->handle_values; // a view's source is fixed, and sets none
+  const char *problem = step_operand_problem(step, argument, wanted, false, values);
   if (problem) return step_refuse_operand(step, argument, problem, wanted->id.where);
   if (side_view) take_bindings(side_view->view, argument->taken_as, values);
   return step_align_operand(step, argument, wanted);
@@ -72,7 +71,7 @@ static bool take_sides(const step_draft *step, const ast_expression *source_weig
   sides[SRC] = (step_argument){.name = "src", .taken_as = k->from, .dtype = k->from->dtype};
   for (int side = 0; side < SIDES; side++)
     sides[side].handle_values =
-        POOL_ARRAY(step->c->memory, int64_t, sides[side].taken_as->fields.count);
+        POOL_ARRAY(step->c->memory, formula, sides[side].taken_as->fields.count);
   if (step->writes.count != 1 || step->reads.count != (source_weight ? 0 : 1))
     return checker_error(step->c, step->written_call->name->where,
                          "a conversion writes one member, and reads one or else a weight given as "
@@ -90,7 +89,8 @@ typedef struct byte_range {
 // The bytes of its operand that a side may touch.
 static byte_range range_of(const step_draft *step, const step_argument *side) {
   const type *t = side->taken_as;
-  if (type_is_handle(t)) return (byte_range){0, step_operand_type(step, side)->bytes};
+  const type *given = step_operand_type(step, side);
+  if (type_is_handle(t)) return (byte_range){0, given->is_open ? INT64_MAX : given->bytes};
   int64_t begin = side->start + shape_offset_bytes(shape_layout_lowest(&t->layout), t->dtype);
   return (byte_range){begin,
                       begin + shape_span_bytes(shape_layout_padded_span(&t->layout), t->dtype, 1)};
@@ -110,17 +110,23 @@ static bool check_sides_apart(const step_draft *step) {
 }
 
 // The extent of a side in this step.
-static int64_t extent_of(const step_argument *side, int axis_index) {
+static formula extent_of(const step_argument *side, int axis_index) {
   const type *t = side->taken_as;
   for (size_t i = 0; i < t->fields.count; i++)
     if (t->fields.items[i].axis == axis_index && !t->fields.items[i].is_stride)
       return side->handle_values[i];
-  return t->layout.extent[axis_index];
+  return t->axes[axis_index].open_extent;
+}
+
+static bool is_dense(pool *memory, const type *t) {
+  const operand tensor = operand_of_type(t);
+  return t->is_open ? open_operand_is_dense(memory, t) : operand_is_dense(&tensor);
 }
 
 // The scales or the biases of scale(c): a weight with a float for each index of the source.
 static bool take_floats(const step_draft *step, const conversion_parameter *parameter,
                         const ast_expression *value, step_argument *argument) {
+  pool *memory = step->c->memory;
   const declaration *callee = step->call->callee;
   if (parameter->kind == PARAMETER_BIAS && expression_is_none(value)) {
     argument->kind = ARGUMENT_NONE;
@@ -129,14 +135,14 @@ static bool take_floats(const step_draft *step, const conversion_parameter *para
   if (!step_read_weight(step, value, argument)) return false;
   const type *given = argument->weight->type;
   bool is_floats = type_has_axes(given) && given->dtype == SHAPE_F32;
-  operand tensor = operand_of_type(given);
-  if (!is_floats || !operand_is_dense(&tensor))
+  if (!is_floats || !is_dense(memory, given))
     return step_refuse_operand(step, argument, "it is not a dense tensor of f32", callee->id.where);
   const conversion *k = callee->conversion;
-  int64_t wanted = extent_of(&step->call->arguments.items[SRC], k->from_axis[k->scale_axis]);
-  if (given->count == wanted) return true;
-  const char *problem = pool_format(step->c->memory, "it has %lld elements, not %lld",
-                                    (long long)given->count, (long long)wanted);
+  formula count = open_operand_count(memory, given);
+  formula wanted = extent_of(&step->call->arguments.items[SRC], k->from_axis[k->scale_axis]);
+  if (formula_agree(memory, count, wanted)) return true;
+  const char *problem = pool_format(memory, "it has %s elements, not %s",
+                                    formula_show(memory, count), formula_show(memory, wanted));
   return step_refuse_operand(step, argument, problem, callee->id.where);
 }
 
@@ -171,13 +177,15 @@ static int64_t start_of(const step_call *call, int axis_index) {
   return k->start[axis_index].constant;
 }
 
-// What a conversion with `?` would find out at run time is known here.
+// What a conversion with `?` would find out at run time is known here, unless the sizes tell it.
 static bool check_extents(const step_draft *step) {
   const conversion *k = step->call->callee->conversion;
   const step_argument *dst = &step->call->arguments.items[DST];
   const step_argument *src = &step->call->arguments.items[SRC];
   for (int i = 0; i < k->to->layout.rank; i++) {
-    long long room = extent_of(dst, i), length = extent_of(src, k->from_axis[i]);
+    formula to = extent_of(dst, i), from = extent_of(src, k->from_axis[i]);
+    if (!formula_is_constant(to) || !formula_is_constant(from)) continue;
+    long long room = to.constant, length = from.constant;
     bool is_padded = k->padded_axes >> i & 1U;
     if (!is_padded && length != room)
       return checker_error(step->c, dst->where,
@@ -196,11 +204,10 @@ static bool check_extents(const step_draft *step) {
 bool step_call_conversion(step_draft *step) {
   pool *memory = step->c->memory;
   const conversion *k = step->call->callee->conversion;
-  if (k->takes_sizes)
+  if (k->takes_sizes && !step->owner->is_open)
     return checker_error(step->c, step->written_call->name->where,
-                         "a step's arguments are known at build time, but '%s' pads by an open "
-                         "constant",
-                         step->call->callee->id.name);
+                         "'%s' pads by an open constant, but arena '%s' is not open",
+                         step->call->callee->id.name, step->owner->id.name);
   size_t count = SIDES + k->parameters.count;
   step_argument *arguments = POOL_ARRAY(memory, step_argument, count);
   step->call->arguments.items = arguments;

@@ -2,10 +2,11 @@
 // step's members. Then the operands are checked against their fields and against each other. Last
 // comes what may share bytes.
 #include "sema/step_kernel.h"
-#include "sema/packed.h"
 
 #include "sema/derived.h"
+#include "sema/open_operand.h"
 #include "sema/operand.h"
+#include "sema/packed.h"
 
 #include <shape/detail/algebra.h>
 #include <string.h>
@@ -95,7 +96,8 @@ static bool take_from_call(const step_draft *step, const kernel_field *f,
   if (expression_is_none(value)) {
     const type *t = f->declared->type;
     bool can_be_empty = false;
-    for (size_t i = 0; i < t->fields.count; i++) can_be_empty |= !t->fields.items[i].is_stride;
+    for (size_t i = 0; i < t->fields.count; i++)
+      can_be_empty |= !t->fields.items[i].is_stride && !t->fields.items[i].size;
     argument->kind = ARGUMENT_NONE;
     return can_be_empty ||
            checker_error(c, value->where, "'%s' has no extent of '?', so it cannot be left empty",
@@ -153,9 +155,17 @@ static bool assign_arguments(const step_draft *step) {
   return left.outputs.count == 0 || report_unused(step, left.outputs.items[0], "output");
 }
 
+static bool report_open_field(const step_draft *step, const kernel_field *f) {
+  checker_error(step->c, step->written_call->name->where,
+                "the '%s' of '%s' depends on an open constant, but arena '%s' is not open",
+                f->declared->name, kernel_name(step), step->owner->id.name);
+  diagnostics_note(step->c->report, f->declared->where, "the field is declared here");
+  return false;
+}
+
 // The extent that field `f` must have on an axis in this step.
 static bool work_out_extent(const step_draft *step, const kernel_field *f, int axis_index,
-                            int64_t *extent) {
+                            formula *extent) {
   if (derived_value(step->c, step->call->callee, step->call->arguments.items,
                     f->derived[axis_index], extent))
     return true;
@@ -163,17 +173,29 @@ static bool work_out_extent(const step_draft *step, const kernel_field *f, int a
   return false;
 }
 
+// Sets `*is_open` if one of them depends on the sizes.
+static bool work_out_scratch(const step_draft *step, const kernel_field *f, formula *values,
+                             bool *is_open) {
+  const type *t = f->declared->type;
+  *is_open = t->is_open;
+  for (size_t i = 0; i < t->fields.count; i++) {
+    const field *open = &t->fields.items[i];
+    if (open->size) values[i] = *open->size;
+    if (!open->size && !work_out_extent(step, f, open->axis, &values[i])) return false;
+    *is_open |= !formula_is_constant(values[i]);
+  }
+  return !*is_open || step->owner->is_open || report_open_field(step, f);
+}
+
 // The field's type with this step's extents. Its strides are computed, or are all constants.
-static const type *scratch_type(const step_draft *step, const kernel_field *f, int64_t *values) {
+static const type *scratch_type(const step_draft *step, const kernel_field *f,
+                                const formula *values) {
   const type *open = f->declared->type;
   if (!type_is_handle(open)) return open;
   int64_t extents[SHAPE_MAX_RANK];
   memcpy(extents, open->layout.extent, sizeof extents);
-  for (size_t i = 0; i < open->fields.count; i++) {
-    int axis_index = open->fields.items[i].axis;
-    if (!work_out_extent(step, f, axis_index, &values[i])) return NULL;
-    extents[axis_index] = values[i];
-  }
+  for (size_t i = 0; i < open->fields.count; i++)
+    extents[open->fields.items[i].axis] = values[i].constant;
   type *t = POOL_NEW(step->c->memory, type);
   *t = *open;
   t->fields.count = 0;
@@ -200,8 +222,10 @@ static const type *scratch_type(const step_draft *step, const kernel_field *f, i
 }
 
 static bool add_scratch(step_draft *step, const kernel_field *f, step_argument *argument,
-                        int64_t *values) {
-  const type *t = scratch_type(step, f, values);
+                        formula *values) {
+  bool is_open;
+  if (!work_out_scratch(step, f, values, &is_open)) return false;
+  const type *t = is_open ? f->declared->type : scratch_type(step, f, values);
   if (!t) return false;
   argument->kind = ARGUMENT_MEMBER;
   argument->member = step->owner->members.count++;
@@ -214,7 +238,8 @@ static bool add_scratch(step_draft *step, const kernel_field *f, step_argument *
                .bytes = t->bytes,
                .align = t->align,
                .family = argument->member,
-               .is_scratch = true};
+               .is_scratch = true,
+               .scratch_values = is_open ? values : NULL};
   LIST_PUSH(step->c->memory, step->scratch, (member_use){argument->member, argument->where});
   return true;
 }
@@ -224,28 +249,34 @@ static bool check_derived_extents(const step_draft *step, const kernel_field *f,
   const type *t = f->declared->type;
   for (size_t i = 0; i < t->fields.count; i++) {
     const field *open = &t->fields.items[i];
-    int64_t wanted;
+    formula wanted;
     if (open->is_stride || !f->derived[open->axis]) continue;
     if (!work_out_extent(step, f, open->axis, &wanted)) return false;
-    if (argument->handle_values[i] == wanted) continue;
-    const char *problem = pool_format(step->c->memory, "its axis '%s' has extent %lld, not %lld",
-                                      t->axes[open->axis].name,
-                                      (long long)argument->handle_values[i], (long long)wanted);
+    pool *memory = step->c->memory;
+    if (formula_agree(memory, argument->handle_values[i], wanted)) continue;
+    const char *problem =
+        pool_format(memory, "its axis '%s' has extent %s, not %s", t->axes[open->axis].name,
+                    formula_show(memory, argument->handle_values[i]), formula_show(memory, wanted));
     return step_refuse_operand(step, argument, problem, f->derived[open->axis]->where);
   }
   return true;
 }
 
+// Computed strides never overlap. Given ones that are open are trusted only if they are dense.
+static bool may_overlap_itself(pool *memory, const type *t) {
+  if (!t->is_open) return shape_layout_overlaps(&t->layout);
+  return !t->arrangement && !open_operand_is_dense(memory, t);
+}
+
 static bool check_operand(const step_draft *step, const kernel_field *f, step_argument *argument,
-                          int64_t *values) {
+                          formula *values) {
   pool *memory = step->c->memory;
   const type *wanted = f->declared->type, *given = step_operand_type(step, argument);
   const char *problem = NULL;
   if (type_has_axes(wanted) && type_has_axes(given)) {
-    operand tensor = operand_of_type(given);
     argument->dtype = given->dtype; // the field may leave it open
-    problem = kernel_field_problem(memory, wanted, &tensor, values);
-    if (!problem && argument->is_written && shape_layout_overlaps(&given->layout))
+    problem = step_operand_problem(step, argument, wanted, true, values);
+    if (!problem && argument->is_written && may_overlap_itself(memory, given))
       problem = "its elements overlap, so it cannot be written";
   } else if (given != wanted) {
     problem = pool_format(memory, "it is no '%s'", wanted->id.name);
@@ -261,7 +292,8 @@ static bool check_operands(step_draft *step) {
     const kernel_field *f = &k->fields.items[i];
     step_argument *argument = &step->call->arguments.items[i];
     if (f->role == FIELD_NUMBER) continue;
-    int64_t *values = POOL_ARRAY(step->c->memory, int64_t, f->declared->type->fields.count);
+    if (f->declared->type->is_open && !step->owner->is_open) return report_open_field(step, f);
+    formula *values = POOL_ARRAY(step->c->memory, formula, f->declared->type->fields.count);
     argument->handle_values = values;
     if (argument->kind == ARGUMENT_NONE) continue;
     bool ok = f->role == FIELD_SCRATCH ? add_scratch(step, f, argument, values)
@@ -280,14 +312,26 @@ static bool is_run(const step_draft *step, size_t index) {
   return type_has_axes(f->declared->type) && f->declared->type->layout.rank == 1;
 }
 
+// NULL also if the two fields' runs have nothing to do with each other.
+static const char *two_runs_problem(const step_draft *step, size_t whole, size_t other) {
+  pool *memory = step->c->memory;
+  const kernel_field *fields = kernel_of(step)->fields.items;
+  const type *a = step_operand_type(step, &step->call->arguments.items[whole]);
+  const type *b = step_operand_type(step, &step->call->arguments.items[other]);
+  bool go_together = fields_go_together(&fields[whole], &fields[other]);
+  if (a->is_open || b->is_open) {
+    if (!go_together && !open_operands_have_same_axes(memory, a, b)) return NULL;
+    return open_runs_problem(memory, a, b, fields[other].repeats);
+  }
+  const operand first = operand_of_type(a), second = operand_of_type(b);
+  if (!go_together && !operands_have_same_axes(&first, &second)) return NULL;
+  return runs_problem(memory, &first, &second, fields[other].repeats);
+}
+
 static bool check_two_runs(const step_draft *step, size_t whole, size_t other) {
   const kernel_field *fields = kernel_of(step)->fields.items;
   const step_argument *arguments = step->call->arguments.items;
-  operand first = operand_of_type(step_operand_type(step, &arguments[whole]));
-  operand second = operand_of_type(step_operand_type(step, &arguments[other]));
-  if (!fields_go_together(&fields[whole], &fields[other]) && !operands_have_same_axes(&first, &second))
-    return true;
-  const char *problem = runs_problem(step->c->memory, &first, &second, fields[other].repeats);
+  const char *problem = two_runs_problem(step, whole, other);
   if (!problem) return true;
   checker_error(step->c, arguments[other].where,
                 "the runs of a step share a layout, but '%s' does not match '%s': %s",
@@ -318,12 +362,19 @@ static size_t family_of(const step_draft *step, size_t index) {
   return m->bytes ? m->family : SIZE_MAX;
 }
 
+static bool may_be_shorter(const step_draft *step, const step_argument *run,
+                           const step_argument *whole) {
+  pool *memory = step->c->memory;
+  const type *a = step_operand_type(step, run), *b = step_operand_type(step, whole);
+  if (!a->is_open && !b->is_open) return a->count < b->count;
+  return !formula_agree(memory, open_operand_count(memory, a), open_operand_count(memory, b));
+}
+
 // An operand that repeats is read again after its first elements have been overwritten.
 static bool may_overwrite(const step_draft *step, size_t written, size_t read) {
   const kernel_field *fields = kernel_of(step)->fields.items;
   const step_argument *arguments = step->call->arguments.items;
-  if (fields[read].repeats && step_operand_type(step, &arguments[read])->count <
-                                  step_operand_type(step, &arguments[written])->count)
+  if (fields[read].repeats && may_be_shorter(step, &arguments[read], &arguments[written]))
     return false;
   for (size_t i = 0; i < fields[written].over.count; i++)
     if (fields[written].over.items[i] == read) return true;
@@ -353,7 +404,8 @@ static bool check_sharing(const step_draft *step, size_t written) {
     diagnostics_note(step->c->report, f->declared->where, "the field is declared here");
     return false;
   }
-  for (size_t i = 0; i < f->over.count; i++) {
+  // An open arena stacks its members, and never puts one in the place of another.
+  for (size_t i = 0; i < f->over.count && !step->owner->is_open; i++) {
     size_t family = family_of(step, f->over.items[i]);
     if (family == SIZE_MAX || family == own) continue;
     if (find_obstacle(step, written, family) != SIZE_MAX) continue;

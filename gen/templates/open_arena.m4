@@ -35,14 +35,22 @@ SHAPE_FUNCTION shape_status shape_private_place_${name}(${name} *arena${emit_siz
   shape_arena_slot *slots = arena->shape_slots;
   shape_status status = ${emit_sizes_check(e)};
 @for int i = 0; i < count; i++
-@do const type *held = t->members.items[i].type
-@if !type_is_handle(held)
-  slots[${i}].each = ${held->id.macro}_BYTES;
+@do const member *m = &t->members.items[i]
+@if type_is_handle(m->type)
+  if (status == SHAPE_OK) status = ${m->type->id.c_name}_bytes(&slots[${i}].each${size_arguments(e, m)});
+@elif m->is_scratch
+  slots[${i}].each = ${m->bytes};
 @else
-  if (status == SHAPE_OK) status = ${held->id.c_name}_bytes(&slots[${i}].each, sizes);
+  slots[${i}].each = ${m->type->id.macro}_BYTES;
 @end
 @end
   if (status != SHAPE_OK) return status;
+@for int i = 0; i < count; i++
+@do const member *m = &t->members.items[i]
+@if m->kernel_align > m->type->align && !m->is_over
+  slots[${i}].each += (0 - slots[${i}].each) % ${m->kernel_align}; /* a kernel owns this padding */
+@end
+@end
   arena->sizes = *sizes;
   return shape_arena_stack(slots, shape_rules_of_${name}(), ${count}, ${t->id.macro}_ALIGN, &arena->bytes);
 }
@@ -120,19 +128,5 @@ SHAPE_INLINE void ${name}_enter(const ${name} *arena, int step) {
 /* Call after the last step, and before the memory is put to any other use. */
 SHAPE_INLINE void ${name}_leave(const ${name} *arena) {
   shape_arena_release(arena->data, arena->bytes);
-}
->>>)
-
-TEMPLATE(write_reset(emitter *e, const type *t), <<<
-
-/* Gives the state its initial values. Call it before the first run. */
-SHAPE_FUNCTION void ${t->id.c_name}_reset(const ${t->id.c_name} *arena) {
-  SHAPE_CHECK_WRITABLE("${t->id.c_name}", arena);
-@for size_t i = 0; i < t->members.count; i++
-@if t->members.items[i].is_state
-  shape_arena_clear(arena->data, &arena->shape_slots[${(int64_t)i}]); /* ${t->members.items[i].name} */
-@end
-@end
-  shape_arena_barrier(arena->data);
 }
 >>>)

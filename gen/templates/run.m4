@@ -31,10 +31,25 @@ TEMPLATE(write_step(emitter *e, const type *t, size_t step), <<<
   }
 >>>)
 
+TEMPLATE(write_open_checks(emitter *e, const type *t), <<<
+  const ${e->file->sizes->id.c_name} *sizes = &arena->sizes;
+  (void)sizes;
+  if (arena->read_only) return SHAPE_READ_ONLY;
+@for size_t i = 0; i < t->arena->steps.count; i++
+@do const char *differ = weights_differ(e, t, t->arena->calls[i])
+@if *differ
+  if (${differ}) return SHAPE_MISMATCH;
+@end
+@end
+>>>)
+
 TEMPLATE(write_run_opening(emitter *e, const type *t), <<<
 
 /* Calls each step in turn, and stops at the first that fails. Returns what that returned, or 0. */
-SHAPE_FUNCTION int ${t->id.c_name}_run(${t->id.c_name} *arena${weights_parameter(e, t)}, void *context) {
+SHAPE_FUNCTION int ${t->id.c_name}_run(${emit_receiver(t, TWINS)}${t->id.c_name} *arena${weights_parameter(e, t)}, void *context) {
+@if t->is_open
+@do write_open_checks(e, t)
+@end
 @if t->arena->weights && !steps_read_weights(t->arena)
   (void)weights;
 @end
@@ -64,9 +79,26 @@ SHAPE_FUNCTION void ${t->id.c_name}_reset(${t->id.c_name} *arena${weights_parame
 @end
 @for const member *m = t->members.items; m < t->members.items + t->members.count; m++
 @if m->initial && m->bytes
-  SHAPE_MEMCPY(shape_arena_at(arena, ${m->offset}), ${weight_address(e, m->initial)}, ${initial_bytes(m)}); /* ${m->name} */
+  SHAPE_MEMCPY(shape_arena_at(arena, ${m->offset}), ${weight_address(e, t, m->initial)}, ${initial_bytes(m)}); /* ${m->name} */
 @end
 @end
   shape_arena_barrier(arena);
+}
+>>>)
+
+TEMPLATE(write_open_reset(emitter *e, const type *t), <<<
+
+/* Gives the state its initial values. Call it before the first run. */
+SHAPE_FUNCTION void ${t->id.c_name}_reset(const ${t->id.c_name} *arena${weights_parameter(e, t)}) {
+@if t->arena->weights
+  (void)weights;
+@end
+  SHAPE_CHECK_WRITABLE("${t->id.c_name}", arena);
+@for size_t i = 0; i < t->members.count; i++
+@if t->members.items[i].is_state
+  shape_arena_clear(arena->data, &arena->shape_slots[${(int64_t)i}]); /* ${t->members.items[i].name} */
+@end
+@end
+  shape_arena_barrier(arena->data);
 }
 >>>)

@@ -126,7 +126,7 @@ class Open(arenas.Case):
             ("arena a limit(9) { x : v; step s : x -> ; }", "limit"),
             ("arena a { x[N] : u8[]; step s : x -> ; }", "open count"),
             ("arena a { x : ?[i: N]; step s : x -> ; }", "only weight files"),
-            ("arena a { x : v; step s k() : x -> ; }", "cannot call"),
+            ("arena a sealed() { x : v; step s k() : x -> ; }", "cannot be sealed"),
             ("arena a { x : v state(w.b); step s : x -> ; }", "only as zeros"),
         ]:
             self.write("net.shape", "const N = ?; tensor v : u8[i: N]; model w { b : u8[i: 1]; }"
