@@ -17,8 +17,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_HEADER_BYTES = 100000000 }; // the format's own limit
-
 typedef struct {
   const char *key, *path;
   const type *tensor;
@@ -144,7 +142,7 @@ static char *make_header(unpacker *u) {
   char *json = json_dumps(header, JSON_COMPACT);
   json_decref(header);
   if (!json) out_of_memory();
-  if (u->bytes >= 0 && strlen(json) <= MOST_HEADER_BYTES) return json;
+  if (u->bytes >= 0 && strlen(json) <= FORMAT_MAX_JSON_BYTES) return json;
   free(json);
   return NULL;
 }

@@ -128,8 +128,9 @@ static bool read_root(shard *index, json_t *root) {
 
 bool shape_read_index(shard *file) {
   span text = file->bytes;
-  if (text.size > MOST_JSON_BYTES)
-    return shape_shard_fail(file, "it passes the limit of %d bytes for an index", MOST_JSON_BYTES);
+  if (text.size > FORMAT_MAX_JSON_BYTES)
+    return shape_shard_fail(file, "it passes the limit of %d bytes for an index",
+                            FORMAT_MAX_JSON_BYTES);
   if (span_starts_with(text, BYTE_ORDER_MARK))
     text = (span){text.bytes + strlen(BYTE_ORDER_MARK), text.size - strlen(BYTE_ORDER_MARK)};
   json_t *root = shape_json_object(file, text, "it");

@@ -6,9 +6,6 @@
 
 #include <jansson.h>
 
-// safetensors' own limit for its header, which serves for an index too.
-#define MOST_JSON_BYTES 100000000
-
 SHAPE_BEGIN_PRIVATE
 
 // Parses some of the file's bytes, which messages call `what`, as an object. The caller frees it.

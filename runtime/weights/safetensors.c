@@ -110,11 +110,11 @@ bool shape_read_safetensors(shard *file) {
   span length, header;
   if (!shape_shard_span(file, 0, LENGTH_BYTES, "the header's length", &length)) return false;
   uint64_t size = format_integer(length.bytes, LENGTH_BYTES, false);
-  if (size > MOST_JSON_BYTES)
+  if (size > FORMAT_MAX_JSON_BYTES)
     return shape_shard_fail(file,
                             "not a safetensors file: its header would have %" PRIu64
                             " bytes, and the limit is %d",
-                            size, MOST_JSON_BYTES);
+                            size, FORMAT_MAX_JSON_BYTES);
   if (!shape_shard_span(file, LENGTH_BYTES, size, "the header", &header)) return false;
   json_t *root = shape_json_object(file, header, "its header");
   bool is_read = root && read_header(file, root, LENGTH_BYTES + size);

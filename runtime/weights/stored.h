@@ -14,6 +14,7 @@
 #define FORMAT_MAX_NAME_BYTES 65535
 #define FORMAT_MAX_TOTAL_NAME_BYTES (64 << 20)
 #define FORMAT_MAX_NESTING 32
+#define FORMAT_MAX_JSON_BYTES 100000000 // safetensors' own limit for its header
 
 #define EXTENT_UNKNOWN (-1)
 
