@@ -30,6 +30,7 @@ static const struct {
     {"\x80\4", PICKLE_CAUSE},
     {"\x80\5", PICKLE_CAUSE},
     {"\x1f\x8b\x08", "this is compressed with gzip; unpack it first"},
+    {"\xff\xfe{", "this is text in UTF-16; save it as UTF-8"},
     {"<!DOCTYPE", WEB_PAGE_CAUSE},
     {"<!doctype", WEB_PAGE_CAUSE},
 };
@@ -39,8 +40,11 @@ const char *shape_format_name(file_format format) {
 }
 
 // A safetensors or TFLite file may begin with a brace too, but has a zero in its first 8 bytes.
-static bool is_json_object(span bytes) {
-  if (!bytes.size || memchr(bytes.bytes, 0, bytes.size < 8 ? bytes.size : 8)) return false;
+static bool may_be_text(span bytes) {
+  return bytes.size && !memchr(bytes.bytes, 0, bytes.size < 8 ? bytes.size : 8);
+}
+
+static bool begins_with_brace(span bytes) {
   size_t at = span_starts_with(bytes, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
   while (at < bytes.size && bytes.bytes[at] && strchr(" \t\r\n", bytes.bytes[at])) at++;
   return at < bytes.size && bytes.bytes[at] == '{';
@@ -64,7 +68,8 @@ static bool has_extension(const char *path, const char *extension) {
 }
 
 file_format shape_identify(const char *path, span bytes) {
-  if (is_json_object(bytes)) return FILE_INDEX;
+  bool seems_json = begins_with_brace(bytes) || has_extension(path, ".json");
+  if (seems_json && may_be_text(bytes)) return FILE_INDEX;
   file_format named = FILE_UNKNOWN;
   for (file_format format = FILE_NPY; format <= FILE_ONNX; format++)
     if (has_extension(path, formats[format].extension)) named = format;
@@ -78,7 +83,7 @@ file_format shape_identify(const char *path, span bytes) {
 
 const char *shape_identify_impostor(file_format format, span bytes) {
   if (!bytes.size) return "the file is empty";
-  if (format != FILE_UNKNOWN && has_mark(bytes, format)) return NULL;
+  if (*formats[format].mark && has_mark(bytes, format)) return NULL;
   for (size_t i = 0; i < sizeof impostors / sizeof *impostors; i++)
     if (span_starts_with(bytes, impostors[i].mark)) return impostors[i].cause;
   return NULL;

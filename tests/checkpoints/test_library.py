@@ -168,6 +168,9 @@ class Refusals(LibraryCase):
                 ("m.onnx", writers.onnx(), UNSUPPORTED, "its format is ONNX"),
                 ("config.json", '{"hidden_size": 64}', UNSUPPORTED, "no weight_map"),
                 ("index.json", '{"weight_map": {"a": "../m"}}', BAD_FILE, "outside the index's"),
+                ("index.json", '```json\n{"weight_map": {}}', BAD_FILE, "not valid JSON at byte"),
+                ("index.json", LFS_POINTER, UNSUPPORTED, "Git LFS"),
+                ("index.json", b"\xff\xfe" + "{}".encode("utf-16-le"), UNSUPPORTED, "UTF-16"),
                 ("text", "plain words", UNSUPPORTED, "unknown format")]:
             told = self.open(name, content, ["w"])
             self.assert_has(told, status=status, tensors={}, metadata={})
