@@ -13,6 +13,7 @@ enum { PIECE = 4096 }; // values; a whole number of any type's blocks
 // Room for a piece of any type.
 typedef union {
   double real[PIECE];
+  float narrow[PIECE];
   uint64_t bits[PIECE];
 } piece;
 
@@ -26,7 +27,8 @@ static int value_bits(shape_dtype dtype) {
 
 // False only where that is plain from the types.
 static bool may_lose(shape_dtype from, shape_dtype to) {
-  if (from == to || from == SHAPE_BOOL || shape_dtype_is_quantised(to)) return false;
+  if (from == to || from == SHAPE_BOOL) return false;
+  if (shape_dtype_is_quantised(to)) return true;
   if (is_real(from) && is_real(to)) return to == SHAPE_F16 || value_bits(to) < value_bits(from);
   bool loses_sign = shape_dtype_is_signed(from) && !shape_dtype_is_signed(to) && !is_real(to);
   return is_real(from) || to == SHAPE_BOOL || loses_sign || value_bits(to) <= value_bits(from);
@@ -45,7 +47,7 @@ static shape_tensor cast(piece *room, shape_dtype dtype, const shape_tensor *run
 }
 
 bool loss_is_only_overflow(shape_dtype from, shape_dtype to) {
-  return is_real(from) && is_real(to) && may_lose(from, to);
+  return is_real(from) && shape_dtype_is_float(to) && may_lose(from, to);
 }
 
 // A word of 64 bits holds several values, and these masks have a part for each of them.
@@ -90,6 +92,18 @@ static bool is_past_end(double value, shape_dtype dtype) {
   return (dtype == SHAPE_I64 && value >= 0x1p63) || (dtype == SHAPE_U64 && value >= 0x1p64);
 }
 
+// A block's scale is an f16: its largest value, divided by the largest step that it has.
+static int64_t count_unquantisable(const shape_tensor *run, shape_dtype dtype) {
+  const float least_infinite_scale = 65520, largest_step = dtype == SHAPE_Q4_0 ? 8 : 127;
+  const float limit = least_infinite_scale * largest_step;
+  piece room;
+  memset(room.narrow, 0, sizeof room.narrow); // a fixed count lets compilers use vectors
+  cast(&room, SHAPE_F32, run);
+  int held = 0;
+  for (int i = 0; i < PIECE; i++) held += fabsf(room.narrow[i]) < limit; // and a NaN is not
+  return PIECE - held;
+}
+
 static int64_t count_in_piece(const shape_tensor *run, shape_dtype dtype) {
   piece stored, before, after, back;
   shape_dtype from = run->dtype;
@@ -124,7 +138,8 @@ int64_t loss_count(const shape_tensor *source, shape_dtype dtype) {
   for (int64_t done = 0; done < count; done += PIECE) {
     char *data = (char *)source->data + shape_offset_bytes(done, source->dtype);
     shape_tensor run = run_of(data, source->dtype, count - done < PIECE ? count - done : PIECE);
-    lost += count_in_piece(&run, dtype);
+    bool quantises = shape_dtype_is_quantised(dtype);
+    lost += quantises ? count_unquantisable(&run, dtype) : count_in_piece(&run, dtype);
   }
   return lost;
 }

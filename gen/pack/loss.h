@@ -4,8 +4,9 @@
 
 #include <shape/tensor.h>
 
-// `source` is aligned and has no gaps. Rounding from one floating type to another, or quantising,
-// is no loss unless a finite value becomes infinite. In any other cast every change is one.
+// `source` is aligned and has no gaps. Rounding from one floating type to another is no loss unless
+// a finite value becomes infinite. Quantising loses only the values that no block can hold. In any
+// other cast every change is a loss.
 int64_t loss_count(const shape_tensor *source, shape_dtype dtype);
 
 // Whether a cast can lose values only by making them infinite. Its result then shows whether there

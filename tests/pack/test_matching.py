@@ -155,6 +155,13 @@ class Losses(PackCase):
         self.assertIn("changes 2 of its 3", self.warnings("f16", np.array([1e5, -7e4, 1], "<f4")))
         self.assertIn("changes 1 of its 2", self.warnings("bf16", np.array([1e39, 1], "<f8")))
 
+    def test_quantising_loses_what_no_block_can_hold(self):
+        for dtype, largest in ("q4_0", 8 * 65504), ("q8_0", 127 * 65504):
+            values = np.linspace(-largest, largest, 32 * 130).astype("<f4")
+            self.assertEqual(self.warnings(dtype, values), "")
+            values[[0, 50, 4100]] = -np.inf, np.nan, 1.001 * largest
+            self.assertIn(f"to {dtype} changes 3 of", self.warnings(dtype, values))
+
     def test_one_overflow_is_seen_wherever_it_lies(self):
         rng = harness.seeded(7)
         for dtype, largest in ("f16", 65504), ("bf16", 3.38e38), ("f32", 3.4e38):
