@@ -6,8 +6,9 @@ import harness
 import programs
 
 RUNTIME = harness.ROOT / "runtime" / "src"
-SOURCES = [programs.HERE / "random_copies.c", *programs.SUPPORT, *sorted(RUNTIME.glob("*.c")),
-           *sorted(RUNTIME.glob("copy/*.c"))]
+SOURCES = [programs.HERE / "random_copies.c", *programs.SUPPORT,
+           *sorted(set(RUNTIME.glob("*.c")) - {RUNTIME / "npy.c"}),
+           *sorted(RUNTIME.glob("copy/*.c")), *sorted(RUNTIME.glob("packed/*.c"))]
 
 
 class Build(harness.Case):

@@ -9,7 +9,6 @@ import os
 import random
 import re
 import shlex
-import unittest
 from pathlib import Path
 
 import harness
@@ -18,7 +17,7 @@ from layouts import Sizes, Tensor, View, is_evenly_spaced, listed
 HERE = Path(__file__).parent
 SEED = harness.SEED
 CROSS_CC = shlex.split(os.environ.get("SHAPEC_CROSS_CC", ""))
-native = unittest.skipIf(CROSS_CC, "testing another target")
+native = harness.only_if(not CROSS_CC)
 
 
 def words(numbers):
@@ -180,7 +179,7 @@ class RandomLayouts(harness.Case):
     def test_clang_optimised_as_cxx_without_checks(self):
         self.check_with(4, 50, "clang++-19", "-O2", "-DNDEBUG")
 
-    @unittest.skipUnless(CROSS_CC, "no other target is named")
+    @harness.only_if(CROSS_CC)
     def test_other_target(self):
         def build(source):
             self.command(*CROSS_CC, "-std=c11", "-O1", *harness.WARNINGS, "-I", harness.INCLUDE,

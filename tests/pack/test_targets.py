@@ -4,7 +4,7 @@ import harness
 from packing import SAMPLE_VALUES, SHOW_SAMPLE, PackCase
 
 RUNTIME = harness.ROOT / "runtime" / "src"
-SOURCES = [*RUNTIME.glob("*.c"), *RUNTIME.glob("image/*.c")]
+SOURCES = [*RUNTIME.glob("*.c"), *RUNTIME.glob("image/*.c"), *RUNTIME.glob("file/*.c")]
 FLAGS = ["-std=c11", *harness.WARNINGS, "-I", harness.INCLUDE]
 PROGRAM = SHOW_SAMPLE + r"""
 int main(void) {

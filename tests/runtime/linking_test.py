@@ -32,11 +32,13 @@ class Linking(harness.Case):
             with self.subTest(function):
                 self.assertEqual(self.linked(function), {function} | others)
 
-    def test_there_are_no_mutable_globals(self):
+    def test_the_only_mutable_global_remembers_the_processors_instructions(self):
         lines = self.command("nm", "--format=sysv", harness.LIBSHAPE).stdout.splitlines()
-        sections = {line.split("|")[-1] for line in lines if "|" in line}
-        self.assertIn(".text", sections)
-        self.assertFalse(sections & {".data", ".data.rel", ".data.rel.local", ".bss", "*COM*"})
+        symbols = [(line.split()[0], line.split("|")[-1]) for line in lines if "|" in line]
+        self.assertIn(("shape_count", ".text"), symbols)
+        writable = {".data", ".data.rel", ".data.rel.local", ".bss", "*COM*"}
+        mutable = {name.split(".")[0] for name, section in symbols if section in writable}
+        self.assertLessEqual(mutable, {"path"})
 
 
 if __name__ == "__main__":

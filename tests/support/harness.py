@@ -28,9 +28,13 @@ SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 needs_data = unittest.skipUnless(DATA, "SHAPEC_TEST_DATA is not set")
 
 
-def posix_only(test):
-    """Marks a test of something that Windows lacks, such as signals, limits or /dev."""
-    return None if ON_WINDOWS else test
+def only_if(condition):
+    """Marks a test that belongs to some runs of its script. The others do not count it."""
+    return lambda test: test if condition else None
+
+
+# For a test of something that Windows lacks, such as signals, limits or /dev.
+posix_only = only_if(not ON_WINDOWS)
 
 
 def seeded(stream):

@@ -37,8 +37,9 @@
 #endif
 
 // These stand around the library's private functions, in place of SHAPE_BEGIN_C and SHAPE_END_C. A
-// shared library that links it then exports none of them.
-#if SHAPE_GNU && (defined(__ELF__) || defined(__APPLE__)) && !defined(__CUDACC__)
+// shared library that links it then exports none of them. That is settled where they are defined,
+// in C; in C++ the pragma would hide types too.
+#if SHAPE_GNU && (defined(__ELF__) || defined(__APPLE__)) && !defined(__cplusplus)
 #define SHAPE_BEGIN_PRIVATE SHAPE_BEGIN_C _Pragma("GCC visibility push(hidden)")
 #define SHAPE_END_PRIVATE _Pragma("GCC visibility pop") SHAPE_END_C
 #else

@@ -7,7 +7,7 @@
 #include <shape/detail/convert/task.h>
 #include <shape/tensor.h>
 
-SHAPE_BEGIN_C
+SHAPE_BEGIN_PRIVATE
 
 // What the attributes of a `convert` add. Axes are those of the destination.
 typedef struct shape_convert_options {
@@ -26,6 +26,6 @@ typedef struct shape_convert_options {
 shape_status shape_convert_part(shape_tensor dst, shape_tensor src, const int *axes,
                                 const shape_convert_options *options, int part, int parts);
 
-SHAPE_END_C
+SHAPE_END_PRIVATE
 
 #endif
