@@ -54,6 +54,7 @@ static void add_runs(emitter *e, text *out, const convert_task *task) {
 
 const char *convert_summary(emitter *e, const convert_task *task) {
   text out = {0};
+  if (task->is_for_short) text_add(&out, "or, if short, ");
   bool in_runs = task->kind == SHAPE_KERNEL_RUNS || task->kind == SHAPE_KERNEL_FILL;
   if (in_runs)
     add_runs(e, &out, task);

@@ -69,6 +69,18 @@ static const char *open_list(emitter *e, const patch_words *w) {
   return text_finish(&list, e->memory);
 }
 
+// The condition that chooses this one of two tasks for a box.
+static const char *tile_condition(emitter *e, const convert_task *task) {
+  text filled = {0};
+  for (size_t i = 0; i < task->tiles.count; i++) {
+    text_separate(&filled, " && ");
+    text_format(&filled, "%s >= %d", whole_text(e, task->tiles.items[i].extent),
+                task->tiles.items[i].length);
+  }
+  return pool_format(e->memory, "%sSHAPE_FILLS_TILES(%s)", task->is_for_short ? "!" : "",
+                     text_finish(&filled, e->memory));
+}
+
 // The condition under which the task has anything to do, or "" if it always has.
 static const char *task_condition(emitter *e, const convert_task *task) {
   text condition = {0};
@@ -76,6 +88,10 @@ static const char *task_condition(emitter *e, const convert_task *task) {
   for (size_t i = 0; i < task->lengths.count; i++) {
     text_separate(&condition, " && ");
     text_format(&condition, "%s > 0", whole_text(e, task->lengths.items[i]));
+  }
+  if (task->tiles.count > 0) {
+    text_separate(&condition, " && ");
+    text_add(&condition, tile_condition(e, task));
   }
   return text_finish(&condition, e->memory);
 }

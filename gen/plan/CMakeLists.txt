@@ -10,6 +10,7 @@ add_library(shapec_plan STATIC
   convert_cut.c
   convert_nest.c
   convert_share.c
+  convert_short.c
   convert_sides.c
   estimate.c
   program.c

@@ -10,7 +10,7 @@
 #include <shape/detail/algebra.h>
 #include <shape/detail/traits.h>
 
-enum { MOST_CHANNELS = 4 };
+enum { MOST_CHANNELS = 4, NARROWEST = 16 /* bytes of a vector */ };
 
 // Below these, a stand-in times a constant extent or stride fits in 64 bits with room to spare.
 #define LONGEST_BESIDE_OPEN (INT64_C(1) << 28)
@@ -52,23 +52,24 @@ static bool walks_one_axis(const convert_loop *loop) {
   return (loop->guess.axes & (loop->guess.axes - 1)) == 0;
 }
 
-// If a task transposes one open axis against several, as from NHWC to NCHW, the one is channels.
-static const convert_loop *open_channels(const convert_task *task) {
-  const convert_loop *inner = task->role[ROLE_INNER], *outer = task->role[ROLE_OUTER];
-  bool transposes = task->kind == SHAPE_KERNEL_TRANSPOSE || task->kind == SHAPE_KERNEL_LISTED;
-  if (!transposes || walks_one_axis(inner) == walks_one_axis(outer)) return NULL;
-  const convert_loop *channels = walks_one_axis(inner) ? inner : outer;
-  return channels->guess.is_open ? channels : NULL;
+// An open axis that is transposed against several, as from NHWC to NCHW, is taken for channels. Of
+// two open axes, as in audio, either may be.
+static bool may_be_channels(const convert_loop *side, const convert_loop *other) {
+  return side->guess.is_open && walks_one_axis(side) &&
+         (other->guess.is_open || !walks_one_axis(other));
 }
 
 static void add_special_cases(pool *memory, const conversion *k, convert_plan *plan,
                               const convert_case *general) {
-  for (size_t i = 0; i < general->tasks.count; i++) {
-    const convert_loop *channels = open_channels(general->tasks.items[i]);
-    if (!channels) continue;
-    for (int count = 1; count <= MOST_CHANNELS; count++)
-      add_case(memory, k, plan, channels->extent, count);
-    return;
+  for (size_t i = 0; i < general->tasks.count && plan->cases.count == 0; i++) {
+    const convert_task *task = general->tasks.items[i];
+    if (task->kind != SHAPE_KERNEL_TRANSPOSE && task->kind != SHAPE_KERNEL_LISTED) continue;
+    const convert_loop *sides[] = {task->role[ROLE_INNER], task->role[ROLE_OUTER]};
+    // From a vector's worth on, the smallest tile will do.
+    int most = (int)shape_signed_min(MOST_CHANNELS, NARROWEST / shape_bytes_of(k->from->dtype) - 1);
+    for (int side = 0; side < 2; side++)
+      for (int count = 1; count <= most && may_be_channels(sides[side], sides[1 - side]); count++)
+        add_case(memory, k, plan, sides[side]->extent, count);
   }
   // A single axis with a free stride is mostly dense.
   if (k->to->layout.rank != 1) return;

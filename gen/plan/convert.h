@@ -36,6 +36,12 @@ typedef struct convert_box {
 
 bool convert_box_is_padded(const convert_box *box);
 
+// An open extent, and the least that fills a tile.
+typedef struct convert_tile {
+  formula extent;
+  int length;
+} convert_tile;
+
 typedef struct convert_task {
   shape_kernel_kind kind;
   int lanes, tile_inner, tile_outer;
@@ -46,6 +52,11 @@ typedef struct convert_task {
   formula size;                         // the elements that it writes
   const convert_loop *shared;           // the loop that threads divide, or NULL,
   int64_t grain;                        // in multiples of this many turns
+
+  // Two tasks in a row may do the same box: the first if all these tiles are filled, and else the
+  // second.
+  LIST(convert_tile) tiles;
+  bool is_for_short;
 } convert_task;
 
 // A plan for all sizes, or a better one for a single value of a `?`.

@@ -152,6 +152,10 @@ static bool add_task(convert_planner *p, const convert_nest *nest, const shape_t
   for (int i = 0; i < nest->length_count; i++) LIST_PUSH(memory, task->lengths, nest->length[i]);
   convert_share(p->sides, task);
   LIST_PUSH(memory, p->result->tasks, task);
+  // A special case is short along one loop, and so is likely to be long along the other.
+  const convert_task *shorter =
+      p->result->field ? NULL : convert_for_short_loops(memory, p->sides->conversion, task);
+  if (shorter) LIST_PUSH(memory, p->result->tasks, shorter);
 
   if (!is_sound(task, nest)) p->failure = "its offsets are too intricate";
   if (p->result->tasks.count > MOST_TASKS) p->failure = "it falls into too many pieces";

@@ -27,6 +27,9 @@ bool convert_cut(convert_planner *p);
 // It changes the nest. False after a failure.
 bool convert_add_nest(convert_planner *p, convert_nest *nest);
 
+// convert_short.c: NULL, or the task that takes this one's place when its open loops are short.
+const convert_task *convert_for_short_loops(pool *memory, const conversion *k, convert_task *task);
+
 // convert_share.c: sets the task's shared loop, if it is worth sharing, and its grain.
 void convert_share(const convert_sides *sides, convert_task *task);
 

@@ -73,10 +73,10 @@ class Build(harness.Case):
 
 class Native(Build):
     def test_plans_under_sanitizers(self):
-        self.check(80, "gcc", "-O0", "-march=native", *harness.SANITIZERS)
+        self.check(40, "gcc", "-O0", "-march=native", *harness.SANITIZERS)
 
     def test_plain_c(self):
-        self.check(40, "gcc", "-O0", "-DSHAPE_VECTOR_BYTES=0")
+        self.check(30, "gcc", "-O0", "-DSHAPE_VECTOR_BYTES=0")
 
     def test_dispatch(self):
         self.check(6, "gcc", "-O2")

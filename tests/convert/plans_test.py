@@ -15,6 +15,8 @@ AT_BUILD_TIME = [
     ("u8[n: ?, h: ?, w: ?] strides(n: ?, h: ?, w: 1)", "u8[n: ?, h: ?, w: ?]", "", "copy runs"),
     ("f32[h: ?, w: ?]", "f32[h: ?, w: ?] strides(h: ?, w: 1)", "", "copy runs of src->dim_w"),
     ("f32[h: ?, w: ?]", "f32[w: ?, h: ?]", "", "transpose in tiles"),
+    ("u8[t: ?, c: 64]", "u8[c: 64, t: ?]", "", "or, if short, transpose in tiles of 16 x 16"),
+    ("i16[t: ?, c: ?]", "f32[c: ?, t: ?]", "", "split 2 channels"),
     ("f32[h: ?, w: ?, c: ?]", "f32[c: ?, h: ?, w: ?]", "", "if src->dim_c is 3\n"),
     ("f32[c: ?, s: ?]", "f32[c: ?, s: ?] block(c: 16)", "", "zero runs"),
     ("i16[t: ?] .slide(t, n: 400).every(t: 160)", "f32[t: ?, n: 400]", "scale()", "runs of 400"),

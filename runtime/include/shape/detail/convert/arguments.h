@@ -21,4 +21,8 @@ SHAPE_INLINE shape_status shape_sides_check(const void *dst, size_t dst_size, co
   return is_read && dst == src ? SHAPE_OVERLAP : SHAPE_OK;
 }
 
+// Chooses between a task with large tiles and one for short loops. Without vectors the first serves
+// for all lengths, and the second is not compiled.
+#define SHAPE_FILLS_TILES(condition) (!SHAPE_VECTOR_BYTES || (condition))
+
 #endif
