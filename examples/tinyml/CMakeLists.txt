@@ -9,7 +9,8 @@ if(NOT TARGET shapec::shapec)
 endif()
 
 shapec_generate(tiny_shapes tiny.shape)
-add_library(tiny_kernels STATIC activations.c arithmetic.c layers.c pools.c quantize.c softmax.c)
+add_library(tiny_kernels STATIC activations.c arithmetic.c hard_swish.c layers.c pools.c
+  quantize.c reductions.c resize.c softmax.c)
 target_link_libraries(tiny_kernels PUBLIC tiny_shapes $<$<NOT:$<BOOL:${MSVC}>>:m>)
 
 set(TINYML_MODEL "" CACHE FILEPATH "An int8 .tflite file with one input and one output")

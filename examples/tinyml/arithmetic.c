@@ -50,3 +50,35 @@ int tiny_mul(const tiny_mul_args *args, void *context) {
   }
   return 0;
 }
+
+// `other` is the slope below 0.
+int tiny_prelu(const tiny_prelu_args *args, void *context) {
+  (void)context;
+  for (ptrdiff_t i = 0; i < args->output.dim_i; i++) {
+    int32_t input = operand(&args->input, i, args->input_zero_point);
+    int32_t slope = operand(&args->other, i, args->other_zero_point);
+    int32_t result = input >= 0 ? rescale(input, args->multiplier, args->shift)
+                                : rescale(input * slope, args->alpha_multiplier, args->alpha_shift);
+    tiny_run_set(&args->output, i, saturate(result + args->output_zero_point));
+  }
+  return 0;
+}
+
+// These two have no scales, so import gives them only operands that are quantised alike.
+int tiny_maximum(const tiny_maximum_args *args, void *context) {
+  (void)context;
+  for (ptrdiff_t i = 0; i < args->output.dim_i; i++) {
+    int32_t input = operand(&args->input, i, 0), other = operand(&args->other, i, 0);
+    tiny_run_set(&args->output, i, (int8_t)(input > other ? input : other));
+  }
+  return 0;
+}
+
+int tiny_minimum(const tiny_minimum_args *args, void *context) {
+  (void)context;
+  for (ptrdiff_t i = 0; i < args->output.dim_i; i++) {
+    int32_t input = operand(&args->input, i, 0), other = operand(&args->other, i, 0);
+    tiny_run_set(&args->output, i, (int8_t)(input < other ? input : other));
+  }
+  return 0;
+}

@@ -5,6 +5,7 @@
 #ifndef TINYML_FIXED_POINT_H
 #define TINYML_FIXED_POINT_H
 
+#include <math.h>
 #include <stdint.h>
 
 static inline int32_t clamp(int32_t value, int32_t least, int32_t most) {
@@ -14,6 +15,12 @@ static inline int32_t clamp(int32_t value, int32_t least, int32_t most) {
 
 static inline int8_t saturate(int32_t value) {
   return (int8_t)clamp(value, INT8_MIN, INT8_MAX);
+}
+
+// `steps` is a real number divided by its scale. Halves are rounded away from zero.
+static inline int8_t nearest_element(float steps, int32_t zero_point) {
+  float bounded = fminf(fmaxf(roundf(steps), INT16_MIN), INT16_MAX); // so that it fits an integer
+  return saturate((int32_t)bounded + zero_point);
 }
 
 // value * fraction / 2^31, with halves rounded up. The two are not both INT32_MIN.

@@ -1,6 +1,6 @@
 // tinyml IN.bin OUT.bin: runs the network on each input in a file, and writes each output. State
 // carries over from one input to the next. Sizes, weights and steps all come from the model file.
-#include "net.shape.h"
+#include "network.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -9,8 +9,6 @@
 #if defined(NET_ACTIVATIONS_OFFSET_INPUT_1) || defined(NET_ACTIVATIONS_OFFSET_OUTPUT_1)
 #error "this program feeds one input and reads one output, and the model has more"
 #endif
-
-static net_activations arena;
 
 enum {
   INPUT_BYTES = sizeof *net_activations_member_input_0(&arena),
@@ -23,13 +21,12 @@ static int fail(const char *path, const char *cause) {
 }
 
 static int run_all(FILE *in, const char *in_path, FILE *out, const char *out_path) {
-  net_activations_reset(&arena, net_weights_packed);
+  reset_network();
   for (;;) {
     size_t bytes = fread(net_activations_member_input_0(&arena), 1, INPUT_BYTES, in);
     if (ferror(in)) return fail(in_path, strerror(errno));
     if (bytes < INPUT_BYTES) return bytes == 0 ? 0 : fail(in_path, "it ends within an input");
-    if (net_activations_run(&arena, net_weights_packed, NULL) != 0)
-      return fail(in_path, "a kernel failed");
+    if (run_network() != 0) return fail(in_path, "a kernel failed");
     if (fwrite(net_activations_member_output_0(&arena), 1, OUTPUT_BYTES, out) < OUTPUT_BYTES)
       return fail(out_path, strerror(errno));
   }

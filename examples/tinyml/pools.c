@@ -1,4 +1,4 @@
-// The kernels that make one element of many. A pool leaves out the padding under its window.
+// The kernels that make one element of each window. A pool leaves out the padding under its window.
 #include "fixed_point.h"
 #include "tiny.shape.h"
 
@@ -60,25 +60,4 @@ int tiny_max_pool_2d(const tiny_max_pool_2d_args *args, void *context) {
   (void)context;
   const pooling pool = POOLING(args);
   return run_pool(&pool, false);
-}
-
-int tiny_mean(const tiny_mean_args *args, void *context) {
-  (void)context;
-  const tiny_groups input = args->input;
-  if (input.dim_i == 0) return 1;
-
-  // The division by the count goes into the multiplier, which is first made as large as fits.
-  int32_t extra_bits = 0;
-  while (input.dim_i >> (extra_bits + 1) > 0 && extra_bits - 31 < args->shift) extra_bits++;
-  int32_t multiplier = (int32_t)(((int64_t)args->multiplier << extra_bits) / input.dim_i);
-
-  for (ptrdiff_t n = 0; n < input.dim_n; n++)
-    for (ptrdiff_t c = 0; c < input.dim_c; c++) {
-      int32_t sum = 0;
-      for (ptrdiff_t i = 0; i < input.dim_i; i++)
-        sum += tiny_groups_get(&input, n, i, c) - args->input_zero_point;
-      int32_t mean = rescale(sum, multiplier, args->shift - extra_bits);
-      tiny_rows_set(&args->output, n, c, saturate(mean + args->output_zero_point));
-    }
-  return 0;
 }

@@ -2,8 +2,6 @@
 #include "fixed_point.h"
 #include "tiny.shape.h"
 
-#include <math.h>
-
 int tiny_quantize(const tiny_quantize_args *args, void *context) {
   (void)context;
   for (ptrdiff_t i = 0; i < args->output.dim_i; i++) {
@@ -37,9 +35,8 @@ int tiny_quantize_u8(const tiny_quantize_u8_args *args, void *context) {
 int tiny_quantize_f32(const tiny_quantize_f32_args *args, void *context) {
   (void)context;
   for (ptrdiff_t i = 0; i < args->output.dim_i; i++) {
-    float steps = roundf(tiny_real_run_get(&args->input, i) / args->output_scale);
-    float bounded = fminf(fmaxf(steps, INT16_MIN), INT16_MAX); // so that it fits an integer
-    tiny_run_set(&args->output, i, saturate((int32_t)bounded + args->output_zero_point));
+    float steps = tiny_real_run_get(&args->input, i) / args->output_scale;
+    tiny_run_set(&args->output, i, nearest_element(steps, args->output_zero_point));
   }
   return 0;
 }

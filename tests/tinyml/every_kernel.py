@@ -6,7 +6,9 @@ adds up, and each element must be within a step of the real answer.
 As a program, it writes the model to the file that it is given.
 """
 
+import math
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +16,9 @@ import numpy as np
 sys.path.append(str(Path(__file__).parents[1] / "weights"))
 import tflite_models as tflite  # noqa: E402
 
-tflite.OPERATORS.update(TANH=28, LEAKY_RELU=98)
+tflite.OPERATORS.update(
+    RESIZE_BILINEAR=23, TANH=28, PRELU=54, MAXIMUM=55, ARG_MAX=56, MINIMUM=57, SUM=74,
+    RESIZE_NEAREST_NEIGHBOR=97, LEAKY_RELU=98, ELU=111, HARD_SWISH=117, GELU=150)
 
 SHAPE = [1, 6, 5, 4]
 INPUT = {"dtype": "int8", "scale": 1 / 40, "zero_point": -9}
@@ -36,6 +40,30 @@ def windows(x, size, stride, dilation=1, outside=0.0):
     return view[::stride, ::stride, :, ::dilation, ::dilation]
 
 
+def scatter(x, filters, stride):
+    """A transposed convolution of one image, whose result is cut to `stride` times its size."""
+    _, height, width, _ = x.shape
+    count, size, _, _ = filters.shape
+    sums = np.zeros([height * stride + size, width * stride + size, count])
+    for h, w in np.ndindex(height, width):
+        patch = sums[h * stride:, w * stride:][:size, :size]
+        patch += np.einsum("ohwc,c->hwo", filters, x[0, h, w])
+    start = (size - stride) // 2
+    return sums[None, start:start + height * stride, start:start + width * stride]
+
+
+def resized(x, size, align_corners, blends):
+    """The centres of the elements are spread evenly, or else the corners lie on each other."""
+    for axis, extent in zip((1, 2), size):
+        last = x.shape[axis] - 1
+        places = (np.linspace(0, last, extent) if align_corners else
+                  (np.arange(extent) + 0.5) * (last + 1) / extent - 0.5)
+        if not blends:
+            places = np.floor(places + 0.5)
+        x = np.apply_along_axis(lambda line: np.interp(places, range(last + 1), line), axis, x)
+    return x
+
+
 class EveryKernel(tflite.Model):
     def __init__(self, seed):
         super().__init__()
@@ -44,6 +72,7 @@ class EveryKernel(tflite.Model):
         self.parts, self.functions = [], []
         self.add_layers()
         self.add_pools()
+        self.add_resizing()
         self.add_elementwise()
         self.add_other_types()
         count = sum(function(np.zeros(SHAPE)).size for _, function in self.functions)
@@ -83,12 +112,26 @@ class EveryKernel(tflite.Model):
                     np.einsum("yxohw,hwo->yxo", windows(x, 3, 1).repeat(2, 2), d[0])[None] + e)
         tensors, m, n = self.filter([7, 20], 0)
         self.branch("FULLY_CONNECTED", [self.x, *tensors], [], lambda x: x.reshape(6, 20) @ m.T + n)
+        (taps, bias), t, u = self.filter([2, 4, 4, 4], 0)
+        self.branch("TRANSPOSE_CONV", [self.constant([1, 12, 10, 2]), taps, self.x, bias],
+                    [tflite.SAME, 2, 2], lambda x: scatter(x, t, 2) + u)
+        self.branch("BATCH_MATMUL", [self.x, self.x], [False, True], lambda x: x @ x.swapaxes(2, 3))
 
     def add_pools(self):
         for kind, reduce in ("AVERAGE_POOL_2D", np.nanmean), ("MAX_POOL_2D", np.nanmax):
             self.branch(kind, [self.x], [tflite.SAME, 2, 2, 3, 3], lambda x, reduce=reduce:
                         reduce(windows(x, 3, 2, outside=np.nan), (3, 4))[None], INPUT)
         self.branch("MEAN", [self.x, self.constant([1, 2])], [], lambda x: x.mean((1, 2)))
+        self.branch("SUM", [self.x, self.constant([3])], [], lambda x: x.sum(3))
+        self.branch("REDUCE_MAX", [self.x, self.constant([2])], [], lambda x: x.max(2), INPUT)
+
+    def add_resizing(self):
+        for size, aligns in ([12, 20], False), ([21, 3], True):
+            operands, options = [self.x, self.constant(size)], [aligns, not aligns]
+            self.branch("RESIZE_NEAREST_NEIGHBOR", operands, options,
+                        partial(resized, size=size, align_corners=aligns, blends=False), INPUT)
+            self.branch("RESIZE_BILINEAR", operands, [0, 0, *options],
+                        partial(resized, size=size, align_corners=aligns, blends=True), INPUT)
 
     def add_elementwise(self):
         form = {"scale": 1 / 90, "zero_point": 20}
@@ -97,6 +140,12 @@ class EveryKernel(tflite.Model):
         self.branch("ADD", [self.x, other], [tflite.RELU6], lambda x: (x + y).clip(0, 6))
         self.branch("SUB", [self.x, other], [], lambda x: x - y)
         self.branch("MUL", [self.x, other], [], lambda x: x * y)
+        self.branch("PRELU", [self.x, other], [], lambda x: np.where(x < 0, x * y, x))
+        alike, z = self.constant(values, **INPUT), real(values, INPUT)
+        self.branch("MAXIMUM", [self.x, alike], [], lambda x: np.maximum(x, z), INPUT)
+        self.branch("MINIMUM", [self.x, alike], [], lambda x: np.minimum(x, z), INPUT)
+        self.branch("HARD_SWISH", [self.x], [], lambda x: x * (x + 3).clip(0, 6) / 6)
+        self.branch("GELU", [self.x], [], np.vectorize(lambda x: x * math.erfc(-x / 2**0.5) / 2))
         self.branch("RELU", [self.x], [], lambda x: x.clip(0))
         self.branch("RELU6", [self.x], [], lambda x: x.clip(0, 6))
         self.branch("LEAKY_RELU", [self.x], [0.25], lambda x: np.maximum(x, x / 4))
@@ -111,12 +160,21 @@ class EveryKernel(tflite.Model):
         floats = self.apply("DEQUANTIZE", [self.x], SHAPE)
         for source in unsigned, floats:
             self.branch("QUANTIZE", [source], [], lambda x: x)
+        self.branch("ELU", [floats], [], lambda x: np.where(x < 0, np.expm1(x), x), {})
 
     def answers(self, values):
         """Yields each operator's name and its part of the output, before rounding."""
         for kind, function in self.functions:
             steps = function(real(values, INPUT)).ravel() / OUTPUT["scale"] + OUTPUT["zero_point"]
             yield kind, steps.clip(-128, 127)
+
+
+def weightless():
+    """A model whose steps take no weight: the index of the largest channel in each place."""
+    model = tflite.Model()
+    operands = [model.input(SHAPE, **INPUT), model.constant(3)]
+    model.outputs = [model.apply("ARG_MAX", operands, SHAPE[:3], dtype="int32")]
+    return model
 
 
 if __name__ == "__main__":

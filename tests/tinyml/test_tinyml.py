@@ -46,6 +46,12 @@ class Example(projects.Project):
                 self.assertLessEqual(abs(found - expected).max(), 1.05, kind)
             self.assertEqual(rest.size, 0)
 
+    def check_weightless(self):
+        self.build_for(self.write("weightless.tflite", every_kernel.weightless().encode()))
+        inputs = np.random.default_rng(harness.SEED).integers(-3, 3, every_kernel.SHAPE, "int8")
+        self.assertEqual(self.outputs_for(inputs.tobytes()),
+                         inputs.argmax(3).astype("<i4").tobytes())
+
     def check_recorded(self):
         runs = sorted((harness.DATA / "runs").glob("*.inputs.bin"))
         self.assertGreaterEqual(len(runs), 6)
@@ -70,6 +76,7 @@ class Host(Example):
         self.assertIn("No space left", self.tinyml("in.bin", "/dev/full", status=1).stderr)
         self.assertIn("An input has 120 bytes", self.tinyml(status=2).stderr)
         self.assertNotRegex(self.command("nm", "-u", self.binary / "tinyml").stdout, r"U [mc]alloc")
+        self.check_weightless()
 
     @harness.needs_data
     def test_recorded(self):
