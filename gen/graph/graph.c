@@ -60,19 +60,13 @@ void graph_add_step(model_graph *graph, const graph_node *node) {
   LIST_PUSH(memory, graph->steps, step);
 }
 
-void node_add_integers(model_graph *graph, graph_node *node, const char *name,
-                       const int64_t *integers, size_t count) {
-  pool *memory = &graph->file->memory;
-  int64_t *copy = POOL_ARRAY(memory, int64_t, count);
-  for (size_t i = 0; i < count; i++) copy[i] = integers[i];
-  graph_attribute attribute = {
-      .name = name, .kind = ATTRIBUTE_INTEGERS, .is_list = true, .count = count, .integers = copy};
-  LIST_PUSH(memory, node->attributes, attribute);
-}
-
 void node_add_integer(model_graph *graph, graph_node *node, const char *name, int64_t integer) {
-  node_add_integers(graph, node, name, &integer, 1);
-  node->attributes.items[node->attributes.count - 1].is_list = false;
+  pool *memory = &graph->file->memory;
+  int64_t *copy = POOL_NEW(memory, int64_t);
+  *copy = integer;
+  graph_attribute attribute = {
+      .name = name, .kind = ATTRIBUTE_INTEGERS, .count = 1, .integers = copy};
+  LIST_PUSH(memory, node->attributes, attribute);
 }
 
 void node_add_real(model_graph *graph, graph_node *node, const char *name, double real) {

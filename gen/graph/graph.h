@@ -139,12 +139,10 @@ graph_node *graph_add_node(model_graph *graph, const graph_node *node);
 // Appends the step for a node: it reads and writes all the node's activations.
 void graph_add_step(model_graph *graph, const graph_node *node);
 
-// These add an attribute to a node. The name and the string are not copied; the lists are.
+// These add an attribute to a node. The name and the string are not copied.
 void node_add_integer(model_graph *graph, graph_node *node, const char *name, int64_t integer);
 void node_add_real(model_graph *graph, graph_node *node, const char *name, double real);
 void node_add_string(model_graph *graph, graph_node *node, const char *name, const char *string);
-void node_add_integers(model_graph *graph, graph_node *node, const char *name,
-                       const int64_t *integers, size_t count);
 
 // Reading a graph.
 

@@ -22,6 +22,7 @@ add_library(shapec_network STATIC
   tflite/stateful.c
   tflite/translate.c
   translate.c
+  windows.c
 )
 target_link_libraries(shapec_network PUBLIC shapec_weights)
 if(UNIX)

@@ -55,15 +55,6 @@ static void add_softmax_fields(net_operator *op, const net_form *input, const ne
   for (size_t i = first; i < op->fields.count; i++) op->fields.items[i]->need = NET_OPTIONAL;
 }
 
-static net_form with_extents(network *net, const net_form *form, int rank, const int64_t *extents) {
-  net_form result = net_make_form(net, form->dtype, rank, extents);
-  if (net_count(&result) != net_count(form))
-    net_fail(net, "has operands whose extents do not agree");
-  net_scale_of(net, form);
-  result.quantisation = form->quantisation;
-  return result;
-}
-
 const net_tensor *net_softmax(network *net, const char *kind, const net_tensor *input, int axis,
                               double beta, const net_form *result) {
   if (net_has_failed(net)) return NULL;
@@ -81,7 +72,7 @@ const net_tensor *net_softmax(network *net, const char *kind, const net_tensor *
   const int64_t extents[] = {rows, input->form.extent[axis]};
   const net_tensor *moved = net_transpose(net, input, to_last);
   const net_tensor *matrix = net_reshape(net, moved, 2, extents);
-  net_form form = with_extents(net, result, 2, extents);
+  net_form form = net_regrouped(net, result, 2, extents);
   net_operator *op = net_add_operator(net, kind);
   net_add_input(op, "input", matrix, "n c");
   net_add_output(op, "output", &form, "n c");
@@ -133,7 +124,7 @@ const net_tensor *net_reduce(network *net, const char *kind, const net_tensor *i
   if (!input) return NULL;
   net_scale_of(net, &input->form);
   const int64_t *extents = input->form.extent;
-  net_form form = with_extents(net, result, 2, (int64_t[]){extents[0], extents[2]});
+  net_form form = net_regrouped(net, result, 2, (int64_t[]){extents[0], extents[2]});
   net_operator *op = net_add_operator(net, kind);
   net_add_input(op, "input", input, "n i c");
   net_add_output(op, "output", &form, "n c");
@@ -147,8 +138,7 @@ const net_tensor *net_resize(network *net, const net_resizing *resizing) {
   net_add_output(op, "output", &resizing->result, "n h w c");
   if (net_has_failed(net)) return NULL;
   const int64_t *input = resizing->input->form.extent, *output = resizing->result.extent;
-  if (input[0] != output[0] || input[3] != output[3])
-    return net_fail(net, "has operands whose extents do not agree");
+  if (input[0] != output[0] || input[3] != output[3]) return net_disagree(net);
   net_add_option(op, "align_corners", resizing->align_corners, 0);
   net_add_option(op, "half_pixel_centers", resizing->half_pixel_centers, 0);
   net_add_requantisation(op, &resizing->input->form, &resizing->result);

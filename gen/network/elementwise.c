@@ -14,8 +14,7 @@ net_field *net_add_run(net_operator *op, const char *name, const net_tensor *ten
     int64_t extents[SHAPE_MAX_RANK];
     for (int axis = 0; axis < result->rank; axis++) {
       extents[axis] = axis < added ? 1 : tensor->form.extent[axis - added];
-      if (extents[axis] != 1 && extents[axis] != result->extent[axis])
-        net_fail(net, "has operands whose extents do not agree");
+      if (extents[axis] != 1 && extents[axis] != result->extent[axis]) net_disagree(net);
     }
     // Reshaping state would add its copy after this operator.
     if (tensor->origin == NET_STATE && added) net_fail(net, "broadcasts a variable");
@@ -84,8 +83,7 @@ static void add_rescaling(net_operator *op, double factor, const char *multiplie
 net_operator *net_unary(network *net, const char *kind, const net_tensor *input,
                         const net_form *result) {
   net_operator *op = net_add_operator(net, kind);
-  if (input && net_count(&input->form) != net_count(result))
-    net_fail(net, "has operands whose extents do not agree");
+  if (input && net_count(&input->form) != net_count(result)) net_disagree(net);
   net_add_run(op, "input", input, result);
   net_add_run_output(op, result);
   if (!input || net_has_failed(net)) return op;

@@ -100,11 +100,6 @@ static void add_attribute(net_operator *op, const graph_attribute *attribute) {
   }
 }
 
-void net_add_attributes(net_operator *op, const graph_node *node) {
-  for (size_t i = 0; i < node->attributes.count && !net_has_failed(op->net); i++)
-    add_attribute(op, &node->attributes.items[i]);
-}
-
 // Of an operand that is not given, the file tells no type.
 static void add_inputs(net_operator *op, const graph_node *node) {
   network *net = op->net;
@@ -152,6 +147,7 @@ net_operator *net_generic(network *net, const graph_node *node) {
   for (size_t i = 0; i < operand_count; i++)
     net_add_quantisation(op, op->fields.items[i]->name, &op->fields.items[i]->tensor->form);
   net_add_intermediates(op, node);
-  net_add_attributes(op, node);
+  for (size_t i = 0; i < node->attributes.count && !net_has_failed(net); i++)
+    add_attribute(op, &node->attributes.items[i]);
   return op;
 }

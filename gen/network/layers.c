@@ -1,19 +1,11 @@
-// The operators that sum products or slide a window: convolutions, products of matrices and pools.
+// The operators that sum products: convolutions and products of matrices.
 #include "network/operators.h"
 
 #include "network/moves.h"
 #include "network/quantisation.h"
+#include "network/windows.h"
 
-#include <string.h>
-
-#define MAP_AXES "n h w c"
 #define ALL_SCALES "input_scale filter_scale output_scale"
-
-enum { AXIS_N, AXIS_H, AXIS_W, AXIS_C };
-
-static const net_tensor *disagree(network *net) {
-  return net_fail(net, "has operands whose extents do not agree");
-}
 
 // How many scales of what precision make the multipliers: see quantisation.h.
 typedef enum product_precision { PRODUCT_IN_F32, PRODUCT_IN_F64 } product_precision;
@@ -104,45 +96,6 @@ static void add_sum_quantisation(net_operator *op, const weighted_sum *sum) {
   if (net_is_quantised(sum->result)) net_add_scale(op, "output", sum->result)->need = need;
 }
 
-// One axis of a sliding window: `wide` indices give `narrow` ones.
-typedef struct window_axis {
-  net_window window;
-  int64_t wide, narrow;
-} window_axis;
-
-#define LARGEST_WINDOW_NUMBER INT32_MAX
-
-static bool is_in_range(int64_t value, int64_t least) {
-  return value >= least && value <= LARGEST_WINDOW_NUMBER;
-}
-
-// Whether there are as many windows as fit. A pool may have one more, which hangs over the end.
-static bool window_fits(const window_axis *axis, bool may_overhang) {
-  const net_window *w = &axis->window;
-  if (!is_in_range(w->length, 1) || !is_in_range(w->stride, 1) || !is_in_range(w->dilation, 1) ||
-      !is_in_range(w->pad_before, 0) || !is_in_range(w->pad_after, 0))
-    return false;
-  int64_t room = axis->wide + w->pad_before + w->pad_after - ((w->length - 1) * w->dilation + 1);
-  int64_t whole = room < 0 ? 0 : room / w->stride + 1;
-  return axis->narrow == whole || (may_overhang && axis->narrow == whole + 1);
-}
-
-static void set_optional_if(net_field *field, bool changes_nothing) {
-  if (changes_nothing) field->need = NET_OPTIONAL;
-}
-
-// A stride matters only between two windows, and a dilation only within a window of two.
-static void add_window(net_operator *op, const window_axis *h, const window_axis *w) {
-  set_optional_if(net_add_option(op, "stride_h", h->window.stride, 1), h->narrow == 1);
-  set_optional_if(net_add_option(op, "stride_w", w->window.stride, 1), w->narrow == 1);
-  set_optional_if(net_add_option(op, "dilation_h", h->window.dilation, 1), h->window.length == 1);
-  set_optional_if(net_add_option(op, "dilation_w", w->window.dilation, 1), w->window.length == 1);
-  net_add_option(op, "pad_top", h->window.pad_before, 0);
-  net_add_option(op, "pad_left", w->window.pad_before, 0);
-  net_add_integer(op, "pad_bottom", h->window.pad_after)->need = NET_OPTIONAL;
-  net_add_integer(op, "pad_right", w->window.pad_after)->need = NET_OPTIONAL;
-}
-
 // The fields that all convolutions have, in two parts so that each kind can put its own between.
 static net_operator *start_convolution(network *net, const char *kind, const weighted_sum *sum,
                                        const char *filter_axes) {
@@ -153,7 +106,7 @@ static net_operator *start_convolution(network *net, const char *kind, const wei
   if (net_has_failed(net)) return NULL;
   int64_t channels = sum->filter->form.extent[sum->out_axis];
   const int64_t *input = sum->input->form.extent, *output = sum->result->extent;
-  if (input[AXIS_N] != output[AXIS_N] || output[AXIS_C] != channels) disagree(net);
+  if (input[AXIS_N] != output[AXIS_N] || output[AXIS_C] != channels) net_disagree(net);
   add_bias(op, sum, channels);
   return net_has_failed(net) ? NULL : op;
 }
@@ -177,16 +130,17 @@ static weighted_sum sum_of(const net_convolution *convolution, int out_axis) {
 static void add_filter_window(net_operator *op, const net_convolution *convolution,
                               const int64_t *lengths, bool is_transposed) {
   const int64_t *input = convolution->input->form.extent, *output = convolution->result.extent;
-  const int64_t *wide = is_transposed ? output : input, *narrow = is_transposed ? input : output;
-  window_axis h = {convolution->h, wide[AXIS_H], narrow[AXIS_H]};
-  window_axis w = {convolution->w, wide[AXIS_W], narrow[AXIS_W]};
+  const int64_t *wide = is_transposed ? output : input;
+  const int64_t *narrow = is_transposed ? input : output;
+  net_window_axis h = {convolution->h, wide[AXIS_H], narrow[AXIS_H]};
+  net_window_axis w = {convolution->w, wide[AXIS_W], narrow[AXIS_W]};
   h.window.length = lengths[0];
   w.window.length = lengths[1];
   // A transposed convolution may be asked for any part of its result.
   bool moves = h.window.stride > 0 && w.window.stride > 0;
-  bool fits = is_transposed ? moves : window_fits(&h, false) && window_fits(&w, false);
+  bool fits = is_transposed ? moves : net_window_fits(&h, false) && net_window_fits(&w, false);
   if (!fits) net_fail(op->net, "has a window that does not give the extents of its output");
-  add_window(op, &h, &w);
+  net_add_window(op, &h, &w);
 }
 
 static const net_tensor *convolve(network *net, const char *kind,
@@ -197,7 +151,7 @@ static const net_tensor *convolve(network *net, const char *kind,
   const int64_t *filter = convolution->filter->form.extent;
   int64_t channels = convolution->input->form.extent[AXIS_C], in = filter[3];
   if (in == 0 || channels == 0 || channels % in || filter[0] % (channels / in))
-    return disagree(net);
+    return net_disagree(net);
   add_filter_window(op, convolution, filter + 1, is_transposed);
   // It follows from the extents, but a kernel that has not thought of groups would be wrong.
   net_add_option(op, "groups", channels / in, 1);
@@ -218,27 +172,18 @@ const net_tensor *net_depthwise_conv_2d(network *net, const net_convolution *con
   if (!op) return NULL;
   const int64_t *filter = convolution->filter->form.extent;
   int64_t channels = convolution->input->form.extent[AXIS_C];
-  if (channels == 0 || filter[2] % channels) return disagree(net);
+  if (channels == 0 || filter[2] % channels) return net_disagree(net);
   add_filter_window(op, convolution, filter, false);
   net_add_integer(op, "depth_multiplier", filter[2] / channels)->need = NET_OPTIONAL;
   return finish_sum(op, &sum, convolution->clamp);
 }
 
-// The form with other extents, of the same count. Only one scale can be carried over.
-static net_form regroup(network *net, const net_form *form, int rank, const int64_t *extents) {
-  net_form result = net_make_form(net, form->dtype, rank, extents);
-  if (net_count(&result) != net_count(form)) disagree(net);
-  net_scale_of(net, form);
-  result.quantisation = form->quantisation;
-  return result;
-}
-
 const net_tensor *net_fully_connected(network *net, const net_product *product) {
   if (net_has_failed(net)) return NULL;
   const net_form *filter = &product->filter->form;
-  if (filter->rank != 2 || filter->extent[1] == 0) return disagree(net);
+  if (filter->rank != 2 || filter->extent[1] == 0) return net_disagree(net);
   int64_t rows = net_count(&product->input->form) / filter->extent[1];
-  net_form result = regroup(net, &product->result, 2, (int64_t[]){rows, filter->extent[0]});
+  net_form result = net_regrouped(net, &product->result, 2, (int64_t[]){rows, filter->extent[0]});
   weighted_sum sum = {
       .input = net_reshape(net, product->input, 2, (int64_t[]){rows, filter->extent[1]}),
       .filter = product->filter,
@@ -286,9 +231,9 @@ static void add_matmul_quantisation(net_operator *op, const net_form *input, con
 const net_tensor *net_matmul(network *net, const net_tensor *input, const net_tensor *other,
                              const net_form *result) {
   if (net_has_failed(net)) return NULL;
-  if (input->form.rank < 2 || other->form.rank < 2 || result->rank < 2) return disagree(net);
+  if (input->form.rank < 2 || other->form.rank < 2 || result->rank < 2) return net_disagree(net);
   if (input->form.extent[input->form.rank - 1] != other->form.extent[other->form.rank - 2])
-    return disagree(net);
+    return net_disagree(net);
   if (other->origin == NET_CONSTANT && other->form.rank == 2) {
     net_product product = {input, net_transpose(net, other, (int[]){1, 0}), .result = *result};
     return net_fully_connected(net, &product);
@@ -297,47 +242,11 @@ const net_tensor *net_matmul(network *net, const net_tensor *input, const net_te
   other = stack_matrices(net, other, result);
   if (net_has_failed(net)) return NULL;
   const int64_t *left = input->form.extent, *right = other->form.extent;
-  net_form form = regroup(net, result, 3, (int64_t[]){left[0], left[1], right[2]});
+  net_form form = net_regrouped(net, result, 3, (int64_t[]){left[0], left[1], right[2]});
   net_operator *op = net_add_operator(net, "batch_matmul");
   net_add_input(op, "input", input, "n row column");
   net_add_input(op, "other", other, "n row column");
   net_add_output(op, "output", &form, "n row column");
   add_matmul_quantisation(op, &input->form, &other->form, &form);
   return net_reshape(net, net_result(op), result->rank, result->extent);
-}
-
-// A pool over its whole input has a window that follows from the extents.
-static bool covers_axis(const window_axis *axis) {
-  const net_window *w = &axis->window;
-  return w->length == axis->wide && w->dilation == 1 && !w->pad_before && axis->narrow == 1;
-}
-
-const net_tensor *net_pool_2d(network *net, const net_pooling *pooling) {
-  net_operator *op = net_add_operator(net, pooling->kind);
-  net_add_input(op, "input", pooling->input, MAP_AXES);
-  net_add_output(op, "output", &pooling->result, MAP_AXES);
-  if (net_has_failed(net)) return NULL;
-  const int64_t *input = pooling->input->form.extent, *output = pooling->result.extent;
-  window_axis h = {pooling->h, input[AXIS_H], output[AXIS_H]};
-  window_axis w = {pooling->w, input[AXIS_W], output[AXIS_W]};
-  if (input[AXIS_N] != output[AXIS_N] || input[AXIS_C] != output[AXIS_C]) return disagree(net);
-  if (!window_fits(&h, true) || !window_fits(&w, true))
-    return net_fail(net, "has a window that does not give the extents of its output");
-
-  bool is_global = covers_axis(&h) && covers_axis(&w);
-  set_optional_if(net_add_integer(op, "window_h", h.window.length), is_global);
-  set_optional_if(net_add_integer(op, "window_w", w.window.length), is_global);
-  add_window(op, &h, &w);
-  if (strcmp(pooling->kind, "average_pool_2d") == 0) {
-    bool is_padded =
-        h.window.pad_before || h.window.pad_after || w.window.pad_before || w.window.pad_after;
-    net_add_option(op, "count_include_pad", pooling->counts_padding && is_padded, 0);
-  }
-  // Padding that is counted holds the zero point.
-  bool needs_zero_point = pooling->counts_padding && net_is_quantised(&pooling->result);
-  net_add_requantisation(op, &pooling->input->form, &pooling->result);
-  net_field *zero_point = net_find_field(op, "input_zero_point");
-  if (zero_point && needs_zero_point) zero_point->need = NET_NEEDED_UNLESS_ZERO;
-  net_add_clamp(op, pooling->clamp, &pooling->result);
-  return net_result(op);
 }

@@ -23,6 +23,10 @@ void *net_fail(network *net, const char *format, ...) {
   return NULL;
 }
 
+void *net_disagree(network *net) {
+  return net_fail(net, "has operands whose extents do not agree");
+}
+
 static void *fail_value(network *net, const graph_value *value, const char *cause) {
   return net_fail(net, "uses %s, which %s", weight_quote(net->memory, value->name), cause);
 }

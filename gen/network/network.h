@@ -144,6 +144,8 @@ network *net_finish(network *net);
 
 // Records `the Conv node "stem" CAUSE`. Always NULL.
 void *net_fail(network *net, const char *format, ...) PRINTF_LIKE(2, 3);
+// The failure for operands whose extents do not suit the operator or each other.
+void *net_disagree(network *net);
 bool net_has_failed(const network *net);
 
 // A value's type, extents and quantisation. It fails, and gives a scalar, if the value is NULL, has

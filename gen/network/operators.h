@@ -109,7 +109,7 @@ typedef struct net_resizing {
 const net_tensor *net_resize(network *net, const net_resizing *resizing);
 
 // Any other node: an operator named after it in snake case, with `input_0`..., `output_0`... and
-// its attributes. It defines the node's outputs. A node with a subgraph is a failure.
+// its attributes, in snake case too. It defines the node's outputs.
 net_operator *net_generic(network *net, const graph_node *node);
 
 // An identifier in snake case, such as signal_rfft for SignalRfft.
@@ -122,7 +122,5 @@ const net_tensor *net_result(const net_operator *op);
 void net_add_quantisation(net_operator *op, const char *name, const net_form *form);
 // Adds that of each tensor inside a TFLite operator, as intermediate_0 and so on.
 void net_add_intermediates(net_operator *op, const graph_node *node);
-// Adds each of the node's attributes under its name in snake case. A string is a list of u8.
-void net_add_attributes(net_operator *op, const graph_node *node);
 
 #endif

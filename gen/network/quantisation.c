@@ -49,6 +49,14 @@ float net_scale_of(network *net, const net_form *form) {
   return net_is_quantised(form) ? (float)form->quantisation.scales[0] : 1;
 }
 
+net_form net_regrouped(network *net, const net_form *form, int rank, const int64_t *extents) {
+  net_form result = net_make_form(net, form->dtype, rank, extents);
+  if (net_count(&result) != net_count(form)) net_disagree(net);
+  net_scale_of(net, form);
+  result.quantisation = form->quantisation;
+  return result;
+}
+
 static int64_t zero_point_of(const net_form *form) {
   return net_is_quantised(form) ? form->quantisation.zero_points[0] : 0;
 }

@@ -23,6 +23,8 @@ bool net_is_quantised(const net_form *form);
 bool net_quantised_alike(const net_form *a, const net_form *b);
 // The one scale of a tensor, or 1 if it has none. It fails if there are several.
 float net_scale_of(network *net, const net_form *form);
+// The form with other extents, of the same count. It fails for one with several scales.
+net_form net_regrouped(network *net, const net_form *form, int rank, const int64_t *extents);
 
 // Each adds NAME_scale or NAME_zero_point, for a form with one scale at most. A zero point of 0 is
 // always optional.

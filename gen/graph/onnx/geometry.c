@@ -134,7 +134,8 @@ static void slice_axis(onnx_slice *slice, int axis, int64_t start, int64_t end, 
   step = clamp(step, -extent, extent);
   start = clamp(start, 0, step > 0 ? extent : extent - 1);
   end = step > 0 ? clamp(end, 0, extent) : clamp(end, -1, extent - 1);
-  int64_t distance = step > 0 ? end - start : start - end, stride = step > 0 ? step : -step;
+  int64_t distance = step > 0 ? end - start : start - end;
+  int64_t stride = step > 0 ? step : -step;
   slice->count[axis] = distance > 0 ? (distance + stride - 1) / stride : 0;
   slice->start[axis] = slice->count[axis] ? start : 0;
   slice->step[axis] = slice->count[axis] > 1 ? step : 1;

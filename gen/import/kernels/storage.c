@@ -144,11 +144,15 @@ static void select_on_axis(view_recipe *recipe, const placement *from, const net
     text_format(next_argument(recipe, BROADCAST), "%s: %lld", name, count);
     return;
   }
-  if (step < 0) text_add(next_argument(recipe, FLIP), name);
-  add_range(recipe, name, step < 0 ? last : first, (step < 0 ? first : last) + 1,
-            from->layout.extent[axis]);
-  if (step > 1 || step < -1)
-    text_format(next_argument(recipe, EVERY), "%s: %lld", name, step < 0 ? -step : step);
+  long long lowest = first, highest = last;
+  if (step < 0) {
+    text_add(next_argument(recipe, FLIP), name);
+    lowest = last;
+    highest = first;
+    step = -step;
+  }
+  add_range(recipe, name, lowest, highest + 1, from->layout.extent[axis]);
+  if (step > 1) text_format(next_argument(recipe, EVERY), "%s: %lld", name, step);
 }
 
 static const char *source_side(storage *s, const copy_source *source, const net_piece *piece,

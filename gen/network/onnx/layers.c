@@ -134,7 +134,8 @@ bool translate_gemm(translation *from) {
   if (!has_rows_out) filter = net_transpose(net, filter, swapped);
   filter = times(net, filter, node_real(from->node, "alpha", 1));
   double beta = node_real(from->node, "beta", 1);
-  const net_tensor *addend = beta == 0 ? NULL : plain_input(from, from->is_qlinear ? 6 : 2);
+  size_t addend_place = from->is_qlinear ? 6 : 2;
+  const net_tensor *addend = beta == 0 ? NULL : plain_input(from, addend_place);
   addend = times(net, addend, beta);
 
   net_product product = {.input = input, .filter = filter, .result = from->result};

@@ -114,7 +114,8 @@ bool translate_concat(translation *from) {
   if (!call_axis_attribute(from->call, 1, from->result.rank, &axis)) return false;
   if (is_quantised) from->result.quantisation = read_scales(from, 0, -1);
   LIST(const net_tensor *) parts = {0};
-  size_t first = is_quantised ? 2 : 0, spacing = is_quantised ? 3 : 1;
+  size_t first = is_quantised ? 2 : 0;   // after the result's scale and zero point
+  size_t spacing = is_quantised ? 3 : 1; // each part is followed by its own
   for (size_t place = first; place < from->node->inputs.count; place += spacing) {
     const net_tensor *part =
         is_quantised ? requantised_part(from, place) : plain_input(from, place);

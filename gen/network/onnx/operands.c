@@ -63,7 +63,10 @@ static void four_extents(const translation *from, const net_form *form, int64_t 
   int64_t height = 1, width = count > 0 ? form->extent[first + count - 1] : 1;
   for (int i = 0; i < count - 1; i++) height *= form->extent[first + i];
   extents[0] = form->extent[0];
-  extents[is_last ? 3 : 1] = form->extent[is_last ? form->rank - 1 : 1];
+  if (is_last)
+    extents[3] = form->extent[form->rank - 1];
+  else
+    extents[1] = form->extent[1];
   extents[first] = height;
   extents[first + 1] = width;
 }

@@ -72,7 +72,8 @@ static bool has_bit(const tflite_translator *t, const char *mask, int bit) {
 
 // As Python takes the bound of a slice: from the end if negative, and never far outside the axis.
 static int64_t clamp_bound(int64_t bound, int64_t extent, bool goes_backwards) {
-  int64_t least = goes_backwards ? -1 : 0, most = goes_backwards ? extent - 1 : extent;
+  int64_t least = goes_backwards ? -1 : 0;
+  int64_t most = least + extent;
   if (bound < 0) bound += extent;
   if (bound < least) return least;
   return bound > most ? most : bound;
