@@ -9,6 +9,7 @@ add_library(shapec_weights STATIC
   tflite/extents.c
   tflite/flatbuffer.c
   tflite/flexbuffer.c
+  tflite/integers.c
   tflite/model.c
   tflite/nodes.c
   tflite/operators.c

@@ -193,6 +193,31 @@ class Arenas(Case):
             self.load_model(model)
             self.assert_no_arena("known only once")
 
+    def test_extents_that_the_model_works_out_from_shapes(self):
+        model = Model()
+        x = model.input([1, 6, 8], signature=[-1, 6, 8])
+
+        def integers(kind, inputs, shape):
+            return model.apply(kind, inputs, shape, dtype="int32")
+
+        def all_open(kind, inputs, rank, name, options=()):
+            return model.apply(kind, inputs, [1] * rank, options, name=name, signature=[-1] * rank)
+
+        shape = integers("SHAPE", [x], [3])
+        outer = integers("GATHER", [shape, model.constant([0, 1])], [2])
+        count = integers("REDUCE_PROD", [outer, model.constant([0])], [])
+        rows = all_open("RESHAPE", [x, integers("PACK", [count, model.constant(-1)], [2])], 2, "r")
+        bounds = [model.constant([bound]) for bound in (-1, 0, 1)]
+        last = integers("STRIDED_SLICE", [shape, *bounds], [1])
+        doubled = integers("MUL", [outer, model.constant(2)], [2])
+        extents = integers("CONCATENATION", [doubled, last], [3])
+        filled = all_open("FILL", [extents, model.constant(0, "float32")], 3, "filled")
+        model.outputs = [all_open("BATCH_MATMUL", [filled, rows], 3, "y", [False, True])]
+        self.load_model(model)
+        sizes = self.member_bytes()
+        self.assertEqual([sizes[name] // 4 for name in ("r", "filled", "y")],
+                         [6 * 8, 2 * 12 * 8, 2 * 12 * 6])
+
     def test_an_unknown_rank_is_no_scalar(self):
         for kind, states_ranks, is_scalar in [("Mine", True, False), ("Mine", False, True),
                                               ("TFLite_Detection_PostProcess", False, False),

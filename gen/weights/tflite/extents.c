@@ -9,12 +9,13 @@
 #include <string.h>
 
 typedef struct open_result {
-  model_graph *graph;
+  const tflite_subgraph *subgraph;
   const graph_node *node;
+  flat_vector inputs;
   tensor_form *form;
   const bool *is_open;
   bool are_inputs_single; // every open extent of the node's inputs is 1
-  int most_open_axes;     // that one input has, or may hold as its elements
+  int most_open_axes;     // that one input has
 } open_result;
 
 // Sets the result's open extents, which start as 1. False if they cannot be known.
@@ -28,16 +29,9 @@ static const tensor_form *input_form(const open_result *result, size_t place) {
   return value ? &value->form : &none;
 }
 
-// NULL unless the operand is a constant with that many elements, all of which fit 32 bits.
 static const int64_t *input_integers(const open_result *result, size_t place, int64_t count) {
-  const graph_value *value = node_input(result->node, place);
-  if (!constant_is_known(value) || value->form.raw || form_count(&value->form) != count)
-    return NULL;
-  if (value->stored->source->external) return NULL;
-  const int64_t *integers = constant_integers(result->graph, value);
-  for (int64_t i = 0; integers && i < count; i++)
-    if (integers[i] < -LARGEST_EXTENT || integers[i] > LARGEST_EXTENT) return NULL;
-  return integers;
+  const tflite_tensor *tensor = tflite_find_tensor(result->subgraph, result->inputs, place);
+  return tflite_known_integers(result->subgraph, tensor, count);
 }
 
 static void set_extent(const open_result *result, int axis, int64_t extent) {
@@ -48,6 +42,15 @@ static int count_open_axes(const bool *is_open) {
   int count = 0;
   for (int axis = 0; axis < SHAPE_MAX_RANK; axis++) count += is_open[axis];
   return count;
+}
+
+static bool is_plausible(const tensor_form *form) {
+  double count = 1;
+  for (int axis = 0; axis < form->rank; axis++) {
+    if (form->extent[axis] < 0 || form->extent[axis] > LARGEST_EXTENT) return false;
+    if (form->extent[axis]) count *= (double)form->extent[axis];
+  }
+  return count < 0x1p56;
 }
 
 // Gives the result this many elements, if that decides its extents.
@@ -61,6 +64,30 @@ static bool solve_for_count(const open_result *result, int64_t count) {
 
 static bool keep_count(const open_result *result) {
   return solve_for_count(result, form_count(input_form(result, 0)));
+}
+
+// The operand gives the extents, of which one may be -1 for all that is left.
+static bool reshape(const open_result *result) {
+  const int64_t *extents = input_integers(result, 1, result->form->rank);
+  if (!extents) return keep_count(result);
+  bool is_left[SHAPE_MAX_RANK] = {0};
+  for (int axis = 0; axis < result->form->rank; axis++) {
+    if (extents[axis] >= 0)
+      set_extent(result, axis, extents[axis]);
+    else
+      is_left[axis] = result->is_open[axis];
+  }
+  open_result rest = *result;
+  rest.is_open = is_left;
+  return is_plausible(result->form) && keep_count(&rest);
+}
+
+static bool take_given_shape(const open_result *result) {
+  size_t place = strcmp(result->node->kind, "BROADCAST_TO") == 0 ? 1 : 0;
+  const int64_t *extents = input_integers(result, place, result->form->rank);
+  for (int axis = 0; extents && axis < result->form->rank; axis++)
+    set_extent(result, axis, extents[axis]);
+  return extents != NULL;
 }
 
 static bool multiply_rows(const open_result *result) {
@@ -79,6 +106,17 @@ static bool broadcast(const open_result *result) {
     for (int axis = 0; axis < input->rank; axis++)
       if (input->extent[axis] != 1) set_extent(result, added + axis, input->extent[axis]);
   }
+  return true;
+}
+
+// The last two axes are a matrix, and the others are broadcast.
+static bool multiply_matrices(const open_result *result) {
+  const tensor_form *left = input_form(result, 0), *right = input_form(result, 1);
+  if (left->rank < 2 || right->rank < 2 || !broadcast(result)) return false;
+  int row_axis = left->rank - (node_integer(result->node, "adj_x", 0) ? 1 : 2);
+  int column_axis = right->rank - (node_integer(result->node, "adj_y", 0) ? 2 : 1);
+  set_extent(result, result->form->rank - 2, left->extent[row_axis]);
+  set_extent(result, result->form->rank - 1, right->extent[column_axis]);
   return true;
 }
 
@@ -179,7 +217,10 @@ static const struct {
   extent_rule *rule;
 } rules[] = {
     {ELEMENTWISE, broadcast},
-    {"EXPAND_DIMS RESHAPE SQUEEZE", keep_count},
+    {"EXPAND_DIMS SQUEEZE", keep_count},
+    {"RESHAPE", reshape},
+    {"BROADCAST_TO FILL RANDOM_STANDARD_NORMAL RANDOM_UNIFORM", take_given_shape},
+    {"BATCH_MATMUL", multiply_matrices},
     {"FULLY_CONNECTED", multiply_rows},
     {"TRANSPOSE", transpose},
     {"CONCATENATION", concatenate},
@@ -204,33 +245,17 @@ static extent_rule *find_rule(const graph_node *node) {
 }
 
 // False if an input's own size is unknown.
-static bool examine_inputs(open_result *result, const tflite_subgraph *subgraph,
-                           flat_vector inputs) {
+static bool examine_inputs(open_result *result) {
   result->are_inputs_single = true;
-  for (size_t place = 0; place < inputs.count; place++) {
-    const tflite_tensor *tensor = tflite_find_tensor(subgraph, inputs, place);
+  for (size_t place = 0; place < result->inputs.count; place++) {
+    const tflite_tensor *tensor = tflite_find_tensor(result->subgraph, result->inputs, place);
     if (!tensor || tensor->is_sizeless) continue;
     if (!value_is_fixed(tensor->value)) return false;
-    int open_axes =
-        tensor->holds_single_extents ? SHAPE_MAX_RANK : count_open_axes(tensor->is_open);
+    int open_axes = count_open_axes(tensor->is_open);
     if (open_axes > result->most_open_axes) result->most_open_axes = open_axes;
     for (int axis = 0; axis < tensor->value->form.rank; axis++)
       if (tensor->is_open[axis] && tensor->value->form.extent[axis] != 1)
         result->are_inputs_single = false;
-  }
-  return true;
-}
-
-// Converters put a batch into a shape by SHAPE, STRIDED_SLICE and PACK, as in FILL([batch, 20]).
-static bool gives_single_extents(const open_result *result, const tflite_subgraph *subgraph,
-                                 flat_vector inputs) {
-  const graph_node *node = result->node;
-  if (node->domain) return false;
-  if (strcmp(node->kind, "SHAPE") == 0) return result->are_inputs_single;
-  if (!kind_is_among(node->kind, "CONCATENATION GATHER PACK RESHAPE STRIDED_SLICE")) return false;
-  for (size_t place = 0; place < inputs.count; place++) {
-    const tflite_tensor *tensor = tflite_find_tensor(subgraph, inputs, place);
-    if (tensor && !tensor->value->is_constant && !tensor->holds_single_extents) return false;
   }
   return true;
 }
@@ -260,34 +285,25 @@ static bool has_stand_in(const tflite_tensor *tensor) {
   return has_any;
 }
 
-static bool is_plausible(const tensor_form *form) {
-  double count = 1;
-  for (int axis = 0; axis < form->rank; axis++) {
-    if (form->extent[axis] < 0 || form->extent[axis] > LARGEST_EXTENT) return false;
-    if (form->extent[axis]) count *= (double)form->extent[axis];
-  }
-  return count < 0x1p56;
-}
-
 static void mark_unknown(const open_result *result, graph_value *value) {
   for (int axis = 0; axis < value->form.rank; axis++)
     if (result->is_open[axis] || value->form.raw) value->form.extent[axis] = EXTENT_UNKNOWN;
   value->is_resizable = false;
-  value->why_open = pool_format(&result->graph->file->memory,
+  value->why_open = pool_format(&result->subgraph->model->file->memory,
                                 "has an extent that is known only once its %s has run",
                                 result->node->domain ? "custom operator" : result->node->kind);
 }
 
 void tflite_settle_extents(const tflite_subgraph *subgraph, const graph_node *node,
                            flat_vector inputs, flat_vector outputs) {
-  open_result result = {.graph = subgraph->model->file->graph, .node = node};
-  bool are_inputs_known = examine_inputs(&result, subgraph, inputs);
+  open_result result = {.subgraph = subgraph, .node = node, .inputs = inputs};
+  bool are_inputs_known = examine_inputs(&result);
   bool may_be_scalar = !subgraph->states_ranks && can_be_scalar(node);
   extent_rule *rule = find_rule(node);
   bool is_worked_out = rule != stay_single && rule != slice;
   tflite_tensor *first = tflite_find_tensor(subgraph, outputs, 0);
-  if (first && are_inputs_known)
-    first->holds_single_extents = gives_single_extents(&result, subgraph, inputs);
+  if (first && !first->value->is_constant)
+    first->integers = tflite_work_out_integers(subgraph, node, inputs, first);
   for (size_t place = 0; place < outputs.count; place++) {
     const tflite_tensor *tensor = tflite_find_tensor(subgraph, outputs, place);
     if (!tensor || tensor->value->is_constant || !value_is_fixed(tensor->value)) continue;

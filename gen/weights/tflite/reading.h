@@ -27,8 +27,7 @@ typedef struct tflite_tensor {
   bool is_omitted;              // a note has said so
   bool lacks_rank;              // its shape is empty, and the file does not say that it is a scalar
   bool is_open[SHAPE_MAX_RANK]; // by axis: the extent in the file only stands in for the true one
-  // Its elements are extents of other tensors, or constants, and those that are open are 1.
-  bool holds_single_extents;
+  const int64_t *integers;      // its elements, if they follow from shapes alone; otherwise NULL
 } tflite_tensor;
 
 // The first subgraph is the model, and its weights are the file's. Another is read only if it
@@ -59,6 +58,14 @@ bool tflite_read_subgraph(tflite_model *model, size_t index);
 
 // Turns an operator's built-in or custom options into the node's attributes.
 void tflite_read_options(model_graph *graph, graph_node *node, flat_table operator_table);
+
+// The elements of a tensor, which may be NULL, if it is a constant or they follow from shapes. NULL
+// unless there are that many, and all fit 32 bits.
+const int64_t *tflite_known_integers(const tflite_subgraph *subgraph, const tflite_tensor *tensor,
+                                     int64_t count);
+// The elements of a node's result, if the node does arithmetic on shapes that are known; or NULL.
+const int64_t *tflite_work_out_integers(const tflite_subgraph *subgraph, const graph_node *node,
+                                        flat_vector inputs, const tflite_tensor *result);
 
 // Works out the extents of a node's results that the file leaves open, or marks them unknown.
 void tflite_settle_extents(const tflite_subgraph *subgraph, const graph_node *node,
