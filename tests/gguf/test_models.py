@@ -106,7 +106,7 @@ class Refusals(Case):
         model = Llama()
         self.assertIn("cut short", self.refusal(model.file()[:-1]))
         self.assertIn("not a GGUF file", self.refusal("plain words, no more"))
-        self.assertIn("vocabularies of", self.refusal(model, 5, "a prompt"))
+        self.assertIn("cannot tokenise", self.refusal(model, 5, "a prompt"))
         self.assertIn("try --ids", self.command(GGUF, "m.gguf", status=1).stderr)
         model.tensors["blk.0.attn_q.bias"] = model.tensors["output_norm"]
         self.assertIn("biases", self.refusal(model))
