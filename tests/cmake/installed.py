@@ -120,6 +120,7 @@ class Packages(projects.Project):
         self.prefix = self.dir / "root/usr"
         self.lay_out(projects.APP)
         self.assert_builds()
+        self.assert_examples_work("find_package(shapec 0.2 REQUIRED)\n")
 
         page = self.command("gzip", "-dc", self.prefix / "share/man/man1/shapec.1.gz").stdout
         usage = self.shapec("--help").stdout

@@ -7,6 +7,7 @@ moved since it was made.
 import os
 import re
 import shutil
+import sys
 import time
 
 import harness
@@ -111,6 +112,21 @@ class Project(harness.Case):
     def assert_builds(self, expected=OUTPUT, **options):
         self.assertNotIn("warning", self.build())
         self.assertEqual(self.output(**options), expected)
+
+    def assert_examples_work(self, lists):
+        """Adds the examples that use each part of shapec to a project that has got it."""
+        writer = harness.ROOT / "tests/tinyml/every_kernel.py"
+        self.command(sys.executable, "-B", writer, "m.tflite")
+        for name in "camera", "gguf", "tinyml":
+            lists += f'add_subdirectory("{harness.ROOT}/examples/{name}" {name})\n'
+        self.write_project(lists)
+        self.configure(f"-DTINYML_MODEL={self.dir}/m.tflite")
+        self.assertNotIn("warning", self.build())
+        self.write("in.bin", bytes(240))
+        self.command(self.binary / "tinyml/tinyml", "in.bin", "out.bin")
+        self.assertGreater((self.dir / "out.bin").stat().st_size, 1000)
+        self.assertIn("in.bin", self.command(self.binary / "gguf/gguf", "in.bin", status=1).stderr)
+        self.assertIn("usage", self.command(self.binary / "camera/letterbox", status=2).stderr)
 
     def assert_idle(self):
         log = self.build()

@@ -71,14 +71,16 @@ class FetchContent(Subproject):
         for words in ["init", "-b", "main"], ["add", "."], ["commit", "-m", "All"]:
             self.command("git", "-c", "user.name=test", "-c", "user.email=test@example.com",
                          "-c", "commit.gpgsign=false", *words, cwd=self.dir / "origin")
-        self.write_project("include(FetchContent)\n"
-                           f"FetchContent_Declare(shapec GIT_REPOSITORY file://{self.dir}/origin\n"
-                           "                     GIT_TAG main)\n"
-                           "FetchContent_MakeAvailable(shapec)" + projects.APP)
+        fetch = ("include(FetchContent)\n"
+                 f"FetchContent_Declare(shapec GIT_REPOSITORY file://{self.dir}/origin\n"
+                 "                     GIT_TAG main)\n"
+                 "FetchContent_MakeAvailable(shapec)\n")
+        self.write_project(fetch + projects.APP)
         self.configure()
         self.assert_builds()
         self.assert_idle()
         self.assert_asks_for_nothing()
+        self.assert_examples_work(fetch)
 
 
 class MultiConfig(projects.Project):
