@@ -5,6 +5,17 @@ endforeach()
 if(SHAPEC_BUILD_EXAMPLES)
   shapec_script_test(mnist test_mnist.py)
 endif()
+if(SHAPEC_BUILD_EXAMPLES AND NOT TARGET mnist)
+  # The example's program needs a model. Without the real one, this build of it is for the linters.
+  set(example ${PROJECT_SOURCE_DIR}/examples/mnist)
+  set(model ${CMAKE_CURRENT_BINARY_DIR}/stand_in.onnx)
+  add_custom_command(OUTPUT ${model}
+    COMMAND ${SHAPEC_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/mnist_stand_in.py ${model}
+    DEPENDS mnist_stand_in.py VERBATIM)
+  shapec_import(mnist_stand_in MODEL ${model} KERNELS ${example}/kernels.shape PREFIX mnist)
+  add_library(mnist_main OBJECT EXCLUDE_FROM_ALL ${example}/main.c)
+  target_link_libraries(mnist_main PRIVATE mnist_stand_in)
+endif()
 if(SHAPEC_TEST_ALL)
   shapec_script_test(pack_targets test_targets.py)
 endif()
