@@ -186,12 +186,17 @@ class Arenas(Case):
         self.assertEqual(self.member_bytes()["y"], 20)
         self.load_model(filled(lambda model, _: model.input([], "int32")))
         self.assert_no_arena("FILL")
-        for kind, signature in ("Mine", [-1, 3]), ("CUMSUM", [-1, -1]):
+        for kind, signature, is_known in [("Mine", [-1, 3], True), ("Mine", [1, -1], False),
+                                          ("FlexWhere", [-1, 2], False), ("CUMSUM", [-1, 3], True),
+                                          ("CUMSUM", [-1, -1], False)]:
             model = Model()
             model.outputs = [model.apply(kind, [model.input([1, 3], signature=[-1, 3])],
-                                         [1, abs(signature[1])], signature=signature)]
+                                         [1, abs(signature[1])], name="y", signature=signature)]
             self.load_model(model)
-            self.assert_no_arena("known only once")
+            if is_known:
+                self.assertEqual(self.member_bytes()["y"], 12)
+            else:
+                self.assert_no_arena("known only once")
 
     def test_extents_that_the_model_works_out_from_shapes(self):
         model = Model()

@@ -181,6 +181,16 @@ static bool stay_single(const open_result *result) {
   return count_open_axes(result->is_open) <= result->most_open_axes && result->are_inputs_single;
 }
 
+// Nothing is known of a custom operator, but that a batch which goes in usually comes out. The
+// exceptions are TensorFlow's own operators whose first axis counts what they find.
+static bool pass_batch_on(const open_result *result) {
+  static const char searches[] =
+      "FlexDynamicPartition FlexListDiff FlexNonMaxSuppressionV3 FlexNonMaxSuppressionV4 "
+      "FlexNonMaxSuppressionV5 FlexRange FlexUnique FlexUniqueV2 FlexUniqueWithCounts FlexWhere";
+  return !kind_is_among(result->node->kind, searches) && stay_single(result) &&
+         set_batch(result, 1);
+}
+
 // A slice with bounds that are computed may still be whole.
 static bool slice(const open_result *result) {
   bool has_constant_bounds = true;
@@ -238,7 +248,7 @@ static const struct {
 };
 
 static extent_rule *find_rule(const graph_node *node) {
-  if (node->domain) return never_known;
+  if (node->domain) return pass_batch_on;
   for (size_t i = 0; i < COUNT_OF(rules); i++)
     if (kind_is_among(node->kind, rules[i].kinds)) return rules[i].rule;
   return stay_single;
@@ -300,7 +310,7 @@ void tflite_settle_extents(const tflite_subgraph *subgraph, const graph_node *no
   bool are_inputs_known = examine_inputs(&result);
   bool may_be_scalar = !subgraph->states_ranks && can_be_scalar(node);
   extent_rule *rule = find_rule(node);
-  bool is_worked_out = rule != stay_single && rule != slice;
+  bool is_worked_out = rule != stay_single && rule != pass_batch_on && rule != slice;
   tflite_tensor *first = tflite_find_tensor(subgraph, outputs, 0);
   if (first && !first->value->is_constant)
     first->integers = tflite_work_out_integers(subgraph, node, inputs, first);

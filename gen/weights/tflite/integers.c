@@ -84,7 +84,7 @@ static bool copy(calculation *c) {
 
 static bool gather(calculation *c) {
   integer_list list = operand_at(c, 0), indices = operand_at(c, 1);
-  if (indices.count != c->count) return false;
+  if (!list.items || !indices.items || indices.count != c->count) return false;
   for (int64_t i = 0; i < c->count; i++) {
     if (indices.items[i] < 0 || indices.items[i] >= list.count) return false;
     c->result[i] = list.items[indices.items[i]];
@@ -95,7 +95,7 @@ static bool gather(calculation *c) {
 // The file states the result's length, so only the start matters.
 static bool slice(calculation *c) {
   integer_list list = operand_at(c, 0), begin = operand_at(c, 1), strides = operand_at(c, 3);
-  if (begin.count != 1 || strides.count != 1 || strides.items[0] != 1) return false;
+  if (!list.items || begin.count != 1 || strides.count != 1 || strides.items[0] != 1) return false;
   if (node_integer(c->node, "ellipsis_mask", 0) || node_integer(c->node, "new_axis_mask", 0))
     return false;
   int64_t start = node_integer(c->node, "begin_mask", 0) & 1 ? 0 : begin.items[0];
@@ -129,12 +129,8 @@ static const struct {
   const char *kinds;
   integer_rule *rule;
 } rules[] = {
-    {"SHAPE", take_shape},
-    {"CONCATENATION PACK", join},
-    {"CAST EXPAND_DIMS RESHAPE SQUEEZE", copy},
-    {"GATHER", gather},
-    {"STRIDED_SLICE", slice},
-    {"REDUCE_PROD", multiply_all},
+    {"SHAPE", take_shape}, {"CONCATENATION PACK", join}, {"CAST EXPAND_DIMS RESHAPE SQUEEZE", copy},
+    {"GATHER", gather},    {"STRIDED_SLICE", slice},     {"REDUCE_PROD", multiply_all},
     {"MUL", multiply},
 };
 
