@@ -4,6 +4,7 @@
 #ifndef SHAPE_DETAIL_CONVERT_SMALL_ELEMENTS_H
 #define SHAPE_DETAIL_CONVERT_SMALL_ELEMENTS_H
 
+#include <shape/detail/convert/scaling.h>
 #include <shape/detail/convert/small/memory.h>
 
 #if defined(__arm__) && defined(__ARM_FP)
