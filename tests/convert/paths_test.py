@@ -1,4 +1,4 @@
-"""Every shape of vector kernel, on every path, against NumPy bit for bit; and what dispatch promises.
+"""Every shape of vector kernel, on every path against NumPy, and what dispatch promises.
 
 One program runs each conversion on all the paths that the processor has. Its buffers have exactly
 their tensors' sizes, so that a sanitizer sees any byte that is read or written beyond them.
@@ -9,6 +9,7 @@ import random
 import re
 import resource
 import shutil
+import subprocess
 from dataclasses import dataclass
 
 import harness
@@ -141,25 +142,30 @@ CALLS
 class Build(harness.Case):
     def check(self, count, compiler, *flags, runner=()):
         """Tries `count` of all the kinds, or every one."""
-        if not all(map(shutil.which, [compiler, *runner[:1]])):
-            self.skipTest(f"needs {compiler} {' '.join(runner)}")
+        for program in compiler, *runner[-1:]:
+            if not shutil.which(program):
+                self.skipTest(f"needs {program}")
         rng = random.Random(f"{harness.SEED} {self.id()}")
         conversions = list(all_kinds(rng))
-        named = {f"k{i}": c for i, c in enumerate(rng.sample(conversions, count or len(conversions)))}
+        chosen = rng.sample(conversions, count or len(conversions))
+        named = {f"k{i}": conversion for i, conversion in enumerate(chosen)}
         generator = numpy.random.default_rng(rng.getrandbits(64))
         scales, biases = generator.normal(0, [[1], [30]], (2, 2048)).astype(numpy.float32)
         data = {name: c.answer(generator, scales, biases) for name, c in named.items()}
         self.write("input", scales.tobytes() + biases.tobytes()
                    + b"".join(source for source, _ in data.values()))
         self.generate("t", "".join(c.declaration(name) for name, c in named.items()))
-        functions = "".join(f"static void {name}(void *dst, const void *src) {{ {c.call(name)}; }}\n"
-                            for name, c in named.items())
+        functions = "".join(
+            f"static void {name}(void *dst, const void *src) {{ {c.call(name)}; }}\n"
+            for name, c in named.items())
         calls = "".join(f"  try_paths({name}, {len(answer)}, {len(source)});\n"
                         for name, (source, answer) in data.items())
         self.write("t.c", PROGRAM.replace("FUNCTIONS", functions).replace("CALLS", calls))
-        self.command(compiler, *harness.WARNINGS, "-I", harness.INCLUDE, *flags, "t.c", "-o", "t.exe",
-                     timeout=600)
-        self.command(*runner, "./t.exe")
+        self.command(compiler, *harness.WARNINGS, "-I", harness.INCLUDE, *flags, "t.c",
+                     "-o", "t.exe")
+        # Wine's server outlives the program, and must not hold the test's pipes.
+        pipes = dict.fromkeys(["stdout", "stderr"], subprocess.DEVNULL) if runner else {}
+        self.command(*runner, "./t.exe", **pipes)
         with open(self.dir / "output", "rb") as output:
             for (name, (_, answer)), path in itertools.product(data.items(), (16, 32, 64)):
                 self.assertTrue(output.read(len(answer)) == answer,
@@ -216,7 +222,9 @@ class Slow(Build):
         self.check(0, "aarch64-linux-gnu-gcc", "-O0", "-static", runner=["qemu-aarch64"])
 
     def test_windows(self):
-        self.check(10, "x86_64-w64-mingw32-gcc", "-O2", runner=["wine"])
+        self.check(10, "x86_64-w64-mingw32-gcc", "-O2", runner=[
+            "env", f"WINEPREFIX={harness.BUILD / 'paths-wine'}", "WINEDEBUG=-all",
+            "WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe=", "wine"])
 
     def test_checks_and_profiling_do_not_stall_the_compiler(self):
         # The limit is far above what either takes, and far below what a failure to fold does.

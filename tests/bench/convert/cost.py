@@ -47,8 +47,8 @@ def main() -> None:
         sizes = bytes_by_case(output)
     each = (whole - header) / len(sizes)
     number, largest = sizes.most_common(1)[0]
-    print(f"Compiling at plain -O2: {header:.2f} s for the kernels' header, and {each:.2f} s for the "
-          f"mean conversion {verdict(each, MOST_SECONDS)}")
+    print(f"Compiling at plain -O2: {header:.2f} s for the kernels' header, and {each:.2f} s "
+          f"for the mean conversion {verdict(each, MOST_SECONDS)}")
     print(f"Code at plain -O2: {sizes.total() // len(sizes)} bytes for the mean conversion, and "
           f"{largest} for the largest, number {number} {verdict(largest, MOST_BYTES)}")
 

@@ -60,7 +60,8 @@ def table(name: str, parameters: str, bodies: list[str | None]) -> str:
 
 def row(set_name: str, case: Case) -> str:
     """An initialiser of a bench_case."""
-    sides = ", ".join(f"SHAPE_{side.dtype.upper()}, {side.count()}" for side in (case.dst, case.src))
+    sides = ", ".join(f"SHAPE_{side.dtype.upper()}, {side.count()}"
+                      for side in (case.dst, case.src))
     scale, bias = ("NULL", "NULL") if case.scale_axis is None else case.pair
     axis = list(case.dst.axes).index(case.scale_axis) if case.scale_axis else -1
     peers = "".join(f" {peer};" for peer in case.peers) or " (void)c;"

@@ -46,7 +46,8 @@ def normalise(height: int, width: int, dtype: str, is_bgr: bool, side: int = 0) 
 
 def normalise_pixels(height: int, width: int, dtype: str) -> Case:
     """For a model that takes whole pixels."""
-    loop = loops(i=height * width, c=3) + f"    dst[i * 3 + c] = {scaled(dtype, 'src[i * 3 + c]')};\n"
+    value = scaled(dtype, "src[i * 3 + c]")
+    loop = loops(i=height * width, c=3) + f"    dst[i * 3 + c] = {value};\n"
     return Case("Normalised planes", f"normalise rgb>pixels {dtype} {height}x{width}",
                 image("u8", height, width, 3), image(dtype, height, width, 3), loop,
                 scale_axis="c")

@@ -127,7 +127,8 @@ def peers(case: Reorder) -> list[str]:
         return found
     nest = merged_loops(case)
     if len(nest) == 1:
-        return found + [f"{peer}_casts(c, {count})" for peer in ("opencv", "xsmm", "xnnpack", "yuv")]
+        return found + [f"{peer}_casts(c, {count})"
+                        for peer in ("opencv", "xsmm", "xnnpack", "yuv")]
     item = nest.pop()[1] if nest[-1][0] == 1 else 1
     batch = nest.pop(0)[1] if len(nest) == 3 and nest[0][0] * nest[0][1] == count else 1
     if len(nest) == 2:

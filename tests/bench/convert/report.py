@@ -51,13 +51,13 @@ def print_targets(versions: str, rows: list[Row], are_newest: bool) -> None:
     wanted = 1.25 if are_newest else 1.5
     print_target("Speed over the best peer, at plain -O2", rows, "peer", "plain", ">=", wanted)
     print_target("The same with -march=native", rows, "peer", "native", ">=", wanted)
-    print_target("Time at plain -O2 over that of -march=native", rows, "plain", "native", "<=", 1.05)
+    print_target("Time at plain -O2 over native time", rows, "plain", "native", "<=", 1.05)
     print_target("Time over that of memcpy, at plain -O2", rows, "plain", "memcpy", "<=", 1.25)
     print_losses("No speed over the best peer", rows, "peer", "plain", 0.9)
     if any("earlier_native" in row.seconds for row in rows):
         for build in "plain", "native":
-            print_target(f"Speed over the earlier release, {build}", rows, f"earlier_{build}", build,
-                         ">=", 1)
+            print_target(f"Speed over the earlier release, {build}", rows, f"earlier_{build}",
+                         build, ">=", 1)
         print_losses("No speed over the earlier release", rows, "earlier_native", "native", 0.9)
 
 
