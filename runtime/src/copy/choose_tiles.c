@@ -94,8 +94,9 @@ static void choose_tile(shape_task *task, int64_t rows, int64_t columns, int ite
 
 // A tile reads half of a line from each row. If its rows share a set of the cache, they push each
 // other out before the next tile reads the other halves, which costs large items more than narrower
-// vectors do.
-static bool evicts_own_rows(const shape_task *task, int item, shape_dtype from) {
+// vectors do, unless the wide ones would store whole lines.
+static bool evicts_own_rows(const shape_task *task, int item, shape_dtype to, shape_dtype from) {
+  if (task->outer.dst * shape_bytes_of(to) % WIDEST == 0) return false;
   if (task->kind != SHAPE_KERNEL_TRANSPOSE || item < 4 || task->tile_inner * item < WIDEST)
     return false;
   int64_t src_row = shape_magnitude(task->inner.src) * shape_bytes_of(from);
@@ -147,6 +148,6 @@ bool shape_choose_transpose(shape_task *task, const shape_nest *nest, shape_dtyp
   if (is_uneven) task->kind = SHAPE_KERNEL_LISTED;
   choose_tile(task, rows, columns, item);
   choose_strip(task, shape_nest_size(nest), item, to, from);
-  if (evicts_own_rows(task, item, from)) task->tile_inner /= 2;
+  if (evicts_own_rows(task, item, to, from)) task->tile_inner /= 2;
   return tile_pays(task, item);
 }

@@ -21,15 +21,19 @@
 #include <shape/detail/convert/processor.h>
 #include <shape/detail/convert/vector.h>
 
+// The values go one by one, so that the compiler can see a constant among them, such as a null
+// bias.
 #define SHAPE_TASK_PARAMETERS                                                                      \
-  void *dst, const void *src, const ptrdiff_t *open, const shape_values *values
+  void *dst, const void *src, const ptrdiff_t *open, const float *scale, const float *bias,        \
+      uint64_t fill
+#define SHAPE_TASK_ARGUMENTS dst, src, open, values.scale, values.bias, values.fill
 
 // Defines a function that calls one version of a kernel.
 #define SHAPE_DEFINE_CALLER(name, attributes, prologue, kernel, to, from, make_patch)              \
   SHAPE_FUNCTION SHAPE_FLATTEN attributes void name(SHAPE_TASK_PARAMETERS) {                       \
     prologue;                                                                                      \
     shape_patch patch = make_patch(open);                                                          \
-    patch.values = *values;                                                                        \
+    patch.values = shape_values_of(scale, bias, fill);                                             \
     kernel(dst, to, src, from, &patch);                                                            \
   }
 
@@ -41,7 +45,7 @@
 #define SHAPE_DEFINE_TASK(name, kernel, to, from, make_patch)                                      \
   SHAPE_DEFINE_PLAIN_CALLER(name, kernel, to, from, make_patch)                                    \
   SHAPE_KERNEL void name(void *dst, const void *src, const ptrdiff_t *open, shape_values values) { \
-    name##_plain(dst, src, open, &values);                                                         \
+    name##_plain(SHAPE_TASK_ARGUMENTS);                                                            \
   }
 
 #else
@@ -148,10 +152,10 @@ SHAPE_KERNEL bool shape_is_tiny(const shape_patch *patch) {
     const shape_patch patch = make_patch(open);                                                    \
     if (shape_is_empty(&patch)) return;                                                            \
     if (!shape_fits_##kernel(&patch) || !shape_has_vector_cast(to, from, patch.is_scaled)) {       \
-      name##_plain(dst, src, open, &values);                                                       \
+      name##_plain(SHAPE_TASK_ARGUMENTS);                                                          \
       return;                                                                                      \
     }                                                                                              \
-    SHAPE_TAKE_PATH(name, &patch, dst, src, open, &values)                                         \
+    SHAPE_TAKE_PATH(name, &patch, SHAPE_TASK_ARGUMENTS)                                            \
   }
 
 #endif

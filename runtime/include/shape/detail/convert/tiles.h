@@ -12,8 +12,9 @@
 #define SHAPE_BAND 256          // rows that are finished before the next ones are begun
 #define SHAPE_STAGE_BYTES 16384 // of stack, for the staged kernel's buffer
 
-// A destination this large will not stay in any cache, so its lines need not be read to be written.
-#define SHAPE_FEWEST_STREAMED ((ptrdiff_t)16 << 20)
+// Two tensors of this size are beyond the caches. It then pays to ask for the source ahead of time,
+// and to write the destination's lines without reading them.
+#define SHAPE_HUGE_BYTES ((ptrdiff_t)16 << 20)
 
 // The planner's tile, cut down to one width of vectors.
 typedef struct shape_tile {
@@ -44,6 +45,14 @@ SHAPE_KERNEL shape_tile shape_tile_of(const shape_patch *patch, shape_dtype from
   SHAPE_REQUIRE(patch->run_scale == 0 && (patch->run == 1 || patch->inner.scale == 0));
   SHAPE_REQUIRE(patch->lead == 0 && (patch->padding == 0 || !patch->is_scaled));
   return tile;
+}
+
+// Asks for the first `bytes` bytes of each row to be brought to the second cache.
+SHAPE_KERNEL void shape_prefetch_rows(const char *src, ptrdiff_t stride, ptrdiff_t count,
+                                      ptrdiff_t bytes) {
+  for (ptrdiff_t i = 0; i < count; i++)
+    for (ptrdiff_t offset = 0; offset < bytes; offset += SHAPE_CACHE_LINE)
+      __builtin_prefetch(src + i * stride + offset, 0, 2);
 }
 
 // Where the rows or the columns of a tile lie: at the offsets in `table`, or evenly.

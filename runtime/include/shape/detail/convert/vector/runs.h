@@ -98,7 +98,10 @@ SHAPE_VECTOR_KERNEL void SHAPE_V(copy_run)(char *dst, shape_dtype to, const char
     SHAPE_MEMCPY(dst, src, bytes);
     return;
   } else if (__builtin_constant_p(run) && run <= SHAPE_FEWEST_ALIGNED_TILES * (ptrdiff_t)lanes) {
-    SHAPE_V(move_short_run)(dst, src, (int)(run * to_bytes), lanes * (int)to_bytes);
+    // Nothing aligns these stores, and each one of a whole line would then fall across two.
+    int tile = lanes * (int)to_bytes;
+    if (run > lanes) tile = (int)shape_least(tile, SHAPE_CACHE_LINE / 2);
+    SHAPE_V(move_short_run)(dst, src, (int)(run * to_bytes), tile);
     return;
   } else if (run < 2 * (ptrdiff_t)lanes) {
     ptrdiff_t last = (run - lanes) * to_bytes;
@@ -106,7 +109,10 @@ SHAPE_VECTOR_KERNEL void SHAPE_V(copy_run)(char *dst, shape_dtype to, const char
     if (last > 0) SHAPE_V(move)(dst + last, src + last, lanes * (int)to_bytes);
     return;
   }
-  shape_sweep sweep = shape_sweep_of(shape_skew(dst, to_bytes, lanes, run), lanes, run);
+  // A load gains less from being aligned than a store does, unless there are many more loads.
+  ptrdiff_t skew = from_bytes > 2 * to_bytes ? shape_skew(src, from_bytes, lanes, run)
+                                             : shape_skew(dst, to_bytes, lanes, run);
+  shape_sweep sweep = shape_sweep_of(skew, lanes, run);
   do {
     ptrdiff_t i = sweep.start;
     SHAPE_V(convert)(dst + i * to_bytes, to, src + i * from_bytes, from, lanes,

@@ -143,8 +143,8 @@ SHAPE_VECTOR_KERNEL void SHAPE_V(transpose_staged)(void *dst, shape_dtype to, co
   ptrdiff_t top = -shape_skew(dst, patch->run * to_bytes, line, inner.extent);
   ptrdiff_t left = -shape_skew(src, item, line, outer.extent);
 
-  bool streams = shape_only_moves(to, from, patch) &&
-                 batch.extent * inner.extent * outer.extent * item >= SHAPE_FEWEST_STREAMED;
+  bool is_huge = batch.extent * inner.extent * outer.extent * item >= SHAPE_HUGE_BYTES;
+  bool streams = is_huge && shape_only_moves(to, from, patch);
 
   shape_patch in = *patch;
   in.outer.dst = height * patch->run;
@@ -171,6 +171,10 @@ SHAPE_VECTOR_KERNEL void SHAPE_V(transpose_staged)(void *dst, shape_dtype to, co
         out.values = shape_values_at(patch->values, pair);
         SHAPE_V(transpose_plane)(stage, from, (const char *)src + source * from_bytes, from, &in,
                                  0);
+        // The processor cannot follow this many rows by itself.
+        if (is_huge && column + 2 * width <= outer.extent)
+          shape_prefetch_rows((const char *)src + source * from_bytes + strip.length * item,
+                              inner.src * from_bytes, band.length, width * item);
         char *first = (char *)dst + target * to_bytes;
         if (streams && SHAPE_V(stream_runs)(first, outer.dst * to_bytes, stage, height * item,
                                             strip.length, band.length * item))

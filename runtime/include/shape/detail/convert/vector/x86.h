@@ -225,6 +225,18 @@ SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(if_nan)(SHAPE_VECTOR floats, SHAPE_VECT
 SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(round)(SHAPE_VECTOR floats, shape_dtype to) {
   const SHAPE_VECTOR zero = {0};
   SHAPE_VECTOR whole;
+#if SHAPE_WIDTH == 64
+  if (to == SHAPE_I8 || to == SHAPE_I16) {
+    // A mask clears the NaNs in the same instruction that limits the others.
+    uint16_t is_number;
+    __asm__("vcmpordps {%1, %1, %0|%0, %1, %1}" : "=k"(is_number) : "v"(floats));
+    __asm__("vminps {%2, %1, %0%{%3%}%{z%}|%0%{%3%}%{z%}, %1, %2}"
+            : "=v"(floats)
+            : "v"(floats), "v"(zero + SHAPE_POWER_BITS(16)), "Yk"(is_number));
+    SHAPE_UNARY("cvtps2dq", whole, floats);
+    return whole;
+  }
+#endif
   if (shape_dtype_is_signed(to)) floats = SHAPE_V(if_nan)(floats, zero, floats);
   if (to != SHAPE_I32) SHAPE_BINARY("minps", floats, zero + SHAPE_POWER_BITS(16), floats);
   SHAPE_UNARY("cvtps2dq", whole, floats);
