@@ -13,7 +13,8 @@
 //   regroup                                         pixels.h, vector/regroup.h
 //   transpose, transpose_staged, transpose_listed   tiles.h, vector/transpose.h
 //
-// They all convert elements as cast.h and scale.h say. plain.h does the same work without vectors.
+// They all convert elements as cast.h and scale.h say, in vector/cast.h and vector/table.h. plain.h
+// does the same work without vectors.
 #ifndef SHAPE_DETAIL_CONVERT_TASK_H
 #define SHAPE_DETAIL_CONVERT_TASK_H
 

@@ -12,18 +12,18 @@ typedef uint64_t SHAPE_V(double_bits)
 // On the way to a type narrower than a float, a double is first rounded to odd: it keeps the 24
 // digits of a float, of which the last records whether any were lost. For bf16 it keeps 12, which
 // even the subnormal floats in that range hold exactly.
-SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(load_f64)(const char *src, shape_dtype to, int count) {
+SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(load_f64)(const void *src, shape_dtype to, int count) {
   int kept = to == SHAPE_BF16 ? 12 : 24;
   uint64_t lost = to == SHAPE_F32 ? 0 : (UINT64_C(1) << (53 - kept)) - 1;
   if (count == SHAPE_LANES_4) {
-    SHAPE_V(double_bits) bits = *(const SHAPE_V(double_bits) *)(const void *)src;
+    SHAPE_V(double_bits) bits = *(const SHAPE_V(double_bits) *)src;
     bits = (bits | ((bits & lost) + lost)) & ~lost;
     return (SHAPE_VECTOR) __builtin_convertvector((SHAPE_V(doubles))bits, SHAPE_V(f32));
   }
   SHAPE_V(f32) floats = {0};
   SHAPE_UNROLL
   for (int i = 0; i < count; i++) {
-    uint64_t bits = shape_load_bits(src + sizeof bits * (size_t)i, sizeof bits);
+    uint64_t bits = shape_load_u64((const uint64_t *)src + i);
     bits = (bits | ((bits & lost) + lost)) & ~lost;
     double value;
     SHAPE_MEMCPY(&value, &bits, sizeof value);

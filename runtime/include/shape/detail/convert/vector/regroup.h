@@ -3,8 +3,9 @@
 // vectors: in an optimised build they stay in registers.
 #ifdef SHAPE_WIDTH
 
-// The most bytes in a plane of a block, when items grow or shrink eightfold.
-enum { SHAPE_V(plane_bytes) = 8 * (SHAPE_WIDTH < 32 ? 32 : SHAPE_WIDTH) };
+// The most bytes in a plane of a block, when items grow or shrink eightfold. The narrowest path may
+// sort two vectors of each.
+enum { SHAPE_V(plane_bytes) = 8 * SHAPE_WIDTH * (SHAPE_WIDTH == 16 ? 2 : 1) };
 
 // The vector `offset` bytes into the `bytes` bytes at `src`, with zeros for any that lie beyond.
 SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(load_within)(const char *src, ptrdiff_t offset,

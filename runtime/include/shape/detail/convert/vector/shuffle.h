@@ -8,7 +8,7 @@
 // which one instruction can move any item anywhere: the whole vector, but with AVX2 only a piece.
 #ifdef SHAPE_WIDTH
 
-enum { SHAPE_V(span) = SHAPE_WIDTH == 32 ? 16 : SHAPE_WIDTH };
+enum { SHAPE_V(span) = SHAPE_WIDTH == 64 ? 64 : 16 };
 
 // Each bit of `yes` where `mask` has a 1, and otherwise of `no`.
 SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(select)(SHAPE_VECTOR mask, SHAPE_VECTOR yes,
