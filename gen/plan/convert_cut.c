@@ -54,7 +54,7 @@ static bool visit_constant_box(void *context, shape_nest *cut, const int64_t *co
   box->padding = cut->padding;
   box->scale_start = formula_plus(box->scale_start, cut->scale_start);
 
-  int64_t weight[SHAPE_MAX_RANK];
+  int64_t weight[SHAPE_MAX_RANK] = {0};
   for (int i = 0; i < sides->dst.guess.rank; i++) {
     weight[i] = 1;
     if (convert_axis_is_open(sides, i)) continue;
