@@ -85,7 +85,7 @@ static int64_t add_box(cutter *c, const axis_plan *a, int64_t index, int64_t end
 
     // The box grows by another digit if this one ran from edge to edge, and both sides' next edges
     // are whole multiples of that.
-    bool reaches_edge = room == dst_weight || room == src_weight;
+    bool reaches_edge = room > weight && (room == dst_weight || room == src_weight);
     is_whole_digit = reaches_edge && dst_weight % room == 0 && src_weight % room == 0;
     weight = room;
   }
@@ -101,8 +101,8 @@ static bool is_one_dense_loop(const cutter *c, int axis, int64_t length) {
 // If the box that was just added ends the axis, lets it zero the rest of its block in the same
 // pass.
 static void add_block_padding(cutter *c, const axis_plan *a, int64_t index, int64_t length) {
-  if (index + length != a->extent || a->padded == a->extent) return;
   int64_t block = next_weight(c->mapping->dst, a->axis, 1);
+  if (block == 0 || index + length != a->extent) return;
   if (block > LONGEST_PADDED || length >= block || !is_one_dense_loop(c, a->axis, length)) return;
   c->nest.padding = (block - a->extent % block) % block;
   c->nest.fill = SHAPE_FILL_ZERO;
@@ -159,7 +159,7 @@ static int64_t enter_stretch(cutter *c, const axis_plan *a, int64_t index) {
 
 // Visits each box of the axis at `place` in the order, with each box of the later axes.
 static bool cut_axis(cutter *c, int place) {
-  if (place == c->mapping->dst->rank) return visit_nest(c);
+  if (place >= c->mapping->dst->rank) return visit_nest(c);
   shape_nest *nest = &c->nest;
   const axis_plan a = plan_axis(c, c->order[place]);
   const bool is_innermost = place == c->mapping->dst->rank - 1;
@@ -208,12 +208,14 @@ static bool is_one_box(const shape_mapping *mapping) {
 
 bool shape_plan_nests(const shape_mapping *mapping, shape_nest_visitor *visit, void *context) {
   const shape_layout *dst = mapping->dst;
+  if (dst->rank < 0 || dst->rank > SHAPE_MAX_RANK) return false;
   for (int axis = 0; axis < dst->rank; axis++)
     if (dst->extent[axis] == 0) return true;
   // An initialiser would also clear the loops, which takes as long as cutting the axes does.
   cutter c;
   c.mapping = mapping;
   c.visit = visit;
+  SHAPE_MEMSET(c.order, 0, sizeof c.order);
   c.context = context;
   SHAPE_MEMSET(&c.nest, 0, offsetof(shape_nest, loop));
   c.nest.is_scaled = mapping->is_scaled;

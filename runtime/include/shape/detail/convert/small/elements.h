@@ -4,7 +4,6 @@
 #ifndef SHAPE_DETAIL_CONVERT_SMALL_ELEMENTS_H
 #define SHAPE_DETAIL_CONVERT_SMALL_ELEMENTS_H
 
-#include <shape/detail/convert/scaling.h>
 #include <shape/detail/convert/small/memory.h>
 
 #if defined(__arm__) && defined(__ARM_FP)
@@ -19,10 +18,10 @@ SHAPE_KERNEL bool shape_fits_int32(shape_dtype dtype) {
   return dtype == SHAPE_U8 || dtype == SHAPE_U16;
 }
 
-SHAPE_KERNEL int32_t shape_load_int32(const char *src, shape_dtype from) {
+SHAPE_KERNEL int32_t shape_load_int32(const void *src, shape_dtype from) {
   switch (from) {
   case SHAPE_I8: return shape_load_i8((const int8_t *)src);
-  case SHAPE_I16: return shape_load_i16((const int16_t *)(const void *)src);
+  case SHAPE_I16: return shape_load_i16((const int16_t *)src);
   default: return (int32_t)shape_load_bits(src, shape_bytes_of(from));
   }
 }
@@ -59,9 +58,29 @@ SHAPE_KERNEL void shape_put_small_float(char *dst, shape_dtype to, float value) 
   shape_put_float(dst, to, value);
 }
 
+// How one channel of a line is scaled, if it is.
+typedef struct shape_line_scale {
+  bool is_on;
+  ptrdiff_t stride;    // from one pixel's pair to the next one's, or 0 if they share one
+  shape_values values; // from the first pixel's pair on
+  float scale, bias;   // the shared pair, read before any store could seem to change it
+} shape_line_scale;
+
+SHAPE_KERNEL shape_line_scale shape_line_scale_of(const shape_patch *patch, ptrdiff_t pair,
+                                                  ptrdiff_t stride) {
+  shape_line_scale scaling = {patch->is_scaled, stride, patch->values, 1, 0};
+  if (!patch->is_scaled) return scaling;
+  scaling.values = shape_values_at(patch->values, pair);
+  if (stride == 0) {
+    scaling.scale = scaling.values.scale[0];
+    scaling.bias = shape_bias_at(&scaling.values, 0);
+  }
+  return scaling;
+}
+
 // Converts the element that is `turn` pixels along a line from where `scaling` was taken.
 SHAPE_KERNEL void shape_convert_small(char *dst, shape_dtype to, const char *src, shape_dtype from,
-                                      const shape_scaling *scaling, ptrdiff_t turn) {
+                                      const shape_line_scale *scaling, ptrdiff_t turn) {
   if (!scaling->is_on && shape_fits_int32(from) && shape_fits_int32(to)) {
     int32_t value = shape_load_int32(src, from);
     if (!shape_holds_all(to, from)) value = shape_saturate(value, to);
@@ -95,7 +114,7 @@ SHAPE_KERNEL bool shape_converts_quickly(const shape_line_plan *plan, bool is_sc
 
 // `scalings` has one for each channel, unless the pixel is only moved.
 SHAPE_KERNEL void shape_convert_pixel(shape_spot pixel, const shape_line_plan *plan,
-                                      const shape_scaling *scalings, ptrdiff_t turn,
+                                      const shape_line_scale *scalings, ptrdiff_t turn,
                                       uint64_t fill) {
   if (plan->only_moves && SHAPE_HAS_WORDS && plan->to_size <= 4) {
     SHAPE_SMALL_UNROLL
@@ -124,10 +143,11 @@ SHAPE_KERNEL int shape_pixels_at_once(const shape_line_plan *plan, bool is_scale
 
 SHAPE_KERNEL void shape_line_by_elements(shape_spot pixel, const shape_line_plan *plan,
                                          const shape_patch *patch) {
-  shape_scaling scalings[SHAPE_PIXEL_ELEMENTS];
+  shape_line_scale scalings[SHAPE_PIXEL_ELEMENTS];
   SHAPE_SMALL_UNROLL
   for (int c = 0; c < shape_least(plan->channels, SHAPE_PIXEL_ELEMENTS); c++)
-    scalings[c] = shape_scaling_of(patch, shape_channel_at(pixel, plan, c).pair, plan->line.scale);
+    scalings[c] =
+        shape_line_scale_of(patch, shape_channel_at(pixel, plan, c).pair, plan->line.scale);
 
   int at_once = shape_pixels_at_once(plan, patch->is_scaled);
   size_t extent = (size_t)plan->line.extent;

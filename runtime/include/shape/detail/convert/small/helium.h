@@ -76,7 +76,7 @@ SHAPE_KERNEL bool shape_is_moderate(float value) {
 
 // Helium takes subnormal floats for 0. With a moderate scale and bias, an integer never gives one,
 // and a float gives none that could change the integer which it is rounded to.
-SHAPE_KERNEL bool shape_helium_is_exact(const shape_scaling *scaling) {
+SHAPE_KERNEL bool shape_helium_is_exact(const shape_line_scale *scaling) {
   return !scaling->is_on || (shape_is_moderate(scaling->scale) && shape_is_moderate(scaling->bias));
 }
 
@@ -150,7 +150,7 @@ SHAPE_KERNEL shape_helium shape_helium_saturate(shape_helium v, shape_dtype to, 
 }
 
 SHAPE_KERNEL shape_helium shape_helium_cast(shape_helium v, const shape_line_plan *plan, int lane,
-                                            const shape_scaling *scaling) {
+                                            const shape_line_scale *scaling) {
   if (plan->only_moves) return v;
   bool uses_floats = scaling->is_on || plan->to == SHAPE_F32 || plan->from == SHAPE_F32;
 #if SHAPE_HELIUM_HAS_FLOATS
@@ -171,7 +171,7 @@ typedef struct shape_helium_job {
   const shape_line_plan *plan;
   int lane;
   shape_helium_side dst, src;
-  shape_scaling scaling;
+  shape_line_scale scaling;
   bool only_fills;
   shape_helium fill;
 } shape_helium_job;
@@ -230,7 +230,7 @@ SHAPE_KERNEL bool shape_line_by_helium(shape_spot pixel, const shape_line_plan *
       first.dst += (ptrdiff_t)c * plan->to_size;
     else
       first = shape_channel_at(pixel, plan, c);
-    job.scaling = shape_scaling_of(patch, first.pair, 0);
+    job.scaling = shape_line_scale_of(patch, first.pair, 0);
     if (!shape_helium_is_exact(&job.scaling)) return false;
     shape_helium_channel(first, &job);
   }

@@ -94,7 +94,7 @@ SHAPE_KERNEL void shape_small_copy(void *dst, shape_dtype to, const void *src, s
     shape_flip_signs(first, &plan);
     return;
   }
-  if (!shape_may_use_helium(&plan, patch) && shape_suits_table(&plan, patch)) {
+  if (!shape_may_use_helium(&plan, patch) && shape_suits_byte_table(&plan, patch)) {
     shape_convert_by_table(first, &plan, patch);
     return;
   }

@@ -32,11 +32,11 @@ typedef struct SHAPE_MAY_ALIAS shape_four_words {
 } shape_four_words;
 
 // The C library of a small core is often built for size, and then its memcpy moves single bytes.
-SHAPE_KERNEL void shape_move_run(char *dst, const char *src, ptrdiff_t bytes, bool is_known) {
+SHAPE_KERNEL void shape_move_run(void *dst, const void *src, ptrdiff_t bytes, bool is_known) {
   enum { TURN = 2 * sizeof(shape_four_words) };
   if (SHAPE_SPENDS_CODE && ((uintptr_t)dst | (uintptr_t)src) % 4 == 0) {
-    shape_four_words *to = (shape_four_words *)(void *)dst;
-    const shape_four_words *from = (const shape_four_words *)(const void *)src;
+    shape_four_words *to = (shape_four_words *)dst;
+    const shape_four_words *from = (const shape_four_words *)src;
     for (size_t left = (size_t)bytes / TURN; left > 0; left--) {
       *to++ = *from++;
       *to++ = *from++;

@@ -14,7 +14,7 @@ typedef struct shape_table {
   char result[256];
 } shape_table;
 
-SHAPE_KERNEL bool shape_suits_table(const shape_line_plan *plan, const shape_patch *patch) {
+SHAPE_KERNEL bool shape_suits_byte_table(const shape_line_plan *plan, const shape_patch *patch) {
   if (!SHAPE_SPENDS_CODE || !patch->is_scaled || plan->line.scale != 0) return false;
   if (shape_is_padded(patch) || plan->to_size != 1 || plan->from_size != 1) return false;
   ptrdiff_t alike = plan->line.extent;
@@ -28,7 +28,7 @@ SHAPE_KERNEL bool shape_suits_table(const shape_line_plan *plan, const shape_pat
 
 SHAPE_KERNEL void shape_make_table(shape_table *table, const shape_line_plan *plan,
                                    const shape_patch *patch, ptrdiff_t pair) {
-  const shape_scaling scaling = shape_scaling_of(patch, pair, 0);
+  const shape_line_scale scaling = shape_line_scale_of(patch, pair, 0);
   for (int i = 0; i < 256; i++) {
     const unsigned char value = (unsigned char)i;
     shape_convert_small(&table->result[i], plan->to, (const char *)&value, plan->from, &scaling, 0);
