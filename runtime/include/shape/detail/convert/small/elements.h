@@ -112,7 +112,7 @@ SHAPE_KERNEL bool shape_converts_quickly(const shape_line_plan *plan, bool is_sc
   return SHAPE_HAS_ARM_FLOATS && (from_integer || from_float) && (to_integer || to_float);
 }
 
-// `scalings` has one for each channel, unless the pixel is only moved.
+// `scalings` has one for each channel. A longer pixel is only moved, so any of them will do.
 SHAPE_KERNEL void shape_convert_pixel(shape_spot pixel, const shape_line_plan *plan,
                                       const shape_line_scale *scalings, ptrdiff_t turn,
                                       uint64_t fill) {
@@ -126,7 +126,8 @@ SHAPE_KERNEL void shape_convert_pixel(shape_spot pixel, const shape_line_plan *p
     SHAPE_SMALL_UNROLL
     for (int c = 0; c < plan->channels; c++) {
       shape_spot element = shape_channel_at(pixel, plan, c);
-      shape_convert_small(element.dst, plan->to, element.src, plan->from, &scalings[c], turn);
+      shape_convert_small(element.dst, plan->to, element.src, plan->from,
+                          &scalings[c % SHAPE_PIXEL_ELEMENTS], turn);
     }
   }
   shape_fill_around(pixel.dst, plan->to_size, plan->channels, plan->lead, plan->padding, fill);

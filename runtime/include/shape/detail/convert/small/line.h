@@ -121,9 +121,9 @@ SHAPE_KERNEL void shape_plan_line(shape_line_plan *plan, const shape_patch *patc
   const shape_loop known_inner = shape_known_of(patch->inner);
   const shape_loop known_outer = shape_known_of(patch->outer);
   ptrdiff_t known_run = shape_if_known(patch->run);
-  // A run that is only moved may be longer and still be an item, as it goes a word at a time.
-  bool goes_by_words = SHAPE_HAS_WORDS && plan->only_moves && known_run * plan->to_size <= 32;
-  if (known_run <= SHAPE_PIXEL_ELEMENTS || goes_by_words) {
+  // A run that is only moved may be longer and still be an item, as that spares a call of memcpy.
+  ptrdiff_t longest_moved = SHAPE_HAS_WORDS ? 32 / plan->to_size : 16;
+  if (known_run <= SHAPE_PIXEL_ELEMENTS || (plan->only_moves && known_run <= longest_moved)) {
     shape_plan_items(plan, patch, known_inner, known_outer);
   } else {
     plan->line = shape_scaled_loop_of(patch->run, 1, 1, patch->run_scale);

@@ -13,7 +13,7 @@ SHAPE_KERNEL bool shape_may_flip_signs(const shape_line_plan *plan, const shape_
   const shape_loop *row = plan->row;
   bool shares_scale = (plan->line.scale | row[0].scale | row[1].scale | row[2].scale |
                        row[3].scale | row[4].scale) == 0;
-  return SHAPE_SPENDS_CODE && SHAPE_HAS_WORDS && patch->is_scaled && changes_sign && shares_scale &&
+  return SHAPE_SPENDS_CODE && patch->is_scaled && changes_sign && shares_scale &&
          !shape_is_padded(patch) && shape_line_is_run(plan);
 }
 
@@ -25,7 +25,7 @@ SHAPE_KERNEL bool shape_only_flips_signs(const shape_line_plan *plan, const shap
 }
 
 SHAPE_KERNEL void shape_flip_signs_of_run(char *dst, const char *src, size_t count) {
-  enum { AT_ONCE = 8, WIDTH = SHAPE_HAS_HELIUM ? 16 : 4 };
+  enum { AT_ONCE = 8, WORD = SHAPE_HAS_WORDS ? 4 : 1, WIDTH = SHAPE_HAS_HELIUM ? 16 : WORD };
   const uint32_t signs = 0x80808080U;
   for (size_t left = count / AT_ONCE / WIDTH; left > 0; left--) {
     SHAPE_SMALL_UNROLL
@@ -34,7 +34,10 @@ SHAPE_KERNEL void shape_flip_signs_of_run(char *dst, const char *src, size_t cou
       const shape_helium_side run = shape_helium_side_of(SHAPE_U8, 1, true, 1);
       shape_helium_store(&dst, &run, 1, shape_helium_load(&src, &run, 1) ^ signs);
 #else
-      shape_store_word(dst, shape_load_word(src) ^ signs);
+      if (SHAPE_HAS_WORDS)
+        shape_store_word(dst, shape_load_word(src) ^ signs);
+      else
+        *dst = (char)(*src ^ (char)signs);
       dst += WIDTH;
       src += WIDTH;
 #endif
