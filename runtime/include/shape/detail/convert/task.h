@@ -27,7 +27,12 @@
 #define SHAPE_TASK_PARAMETERS                                                                      \
   void *dst, const void *src, const ptrdiff_t *open, const float *scale, const float *bias,        \
       uint64_t fill
-#define SHAPE_TASK_ARGUMENTS dst, src, open, values.scale, values.bias, values.fill
+
+// Defines what generated code calls.
+#define SHAPE_DEFINE_ENTRY(name, callee)                                                           \
+  SHAPE_KERNEL void name(void *dst, const void *src, const ptrdiff_t *open, shape_values values) { \
+    callee(dst, src, open, values.scale, values.bias, values.fill);                                \
+  }
 
 // Defines a function that calls one version of a kernel.
 #define SHAPE_DEFINE_CALLER(name, attributes, prologue, kernel, to, from, make_patch)              \
@@ -45,9 +50,7 @@
 
 #define SHAPE_DEFINE_TASK(name, kernel, to, from, make_patch)                                      \
   SHAPE_DEFINE_PLAIN_CALLER(name, kernel, to, from, make_patch)                                    \
-  SHAPE_KERNEL void name(void *dst, const void *src, const ptrdiff_t *open, shape_values values) { \
-    name##_plain(SHAPE_TASK_ARGUMENTS);                                                            \
-  }
+  SHAPE_DEFINE_ENTRY(name, name##_plain)
 
 #else
 
@@ -148,16 +151,16 @@ SHAPE_KERNEL bool shape_is_tiny(const shape_patch *patch) {
 #define SHAPE_DEFINE_TASK(name, kernel, to, from, make_patch)                                      \
   SHAPE_DEFINE_PLAIN_CALLER(name, kernel, to, from, make_patch)                                    \
   SHAPE_DEFINE_PATHS(name, kernel, to, from, make_patch)                                           \
-  SHAPE_FUNCTION SHAPE_OPTIMISED void name(void *dst, const void *src, const ptrdiff_t *open,      \
-                                           shape_values values) {                                  \
+  SHAPE_FUNCTION SHAPE_OPTIMISED void name##_choose(SHAPE_TASK_PARAMETERS) {                       \
     const shape_patch patch = make_patch(open);                                                    \
     if (shape_is_empty(&patch)) return;                                                            \
     if (!shape_fits_##kernel(&patch) || !shape_has_vector_cast(to, from, patch.is_scaled)) {       \
-      name##_plain(SHAPE_TASK_ARGUMENTS);                                                          \
+      name##_plain(dst, src, open, scale, bias, fill);                                             \
       return;                                                                                      \
     }                                                                                              \
-    SHAPE_TAKE_PATH(name, &patch, SHAPE_TASK_ARGUMENTS)                                            \
-  }
+    SHAPE_TAKE_PATH(name, &patch, dst, src, open, scale, bias, fill)                               \
+  }                                                                                                \
+  SHAPE_DEFINE_ENTRY(name, name##_choose)
 
 #endif
 #endif

@@ -85,6 +85,7 @@ SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(scale)(SHAPE_VECTOR floats, int count,
 
 // Leaves the nearest bf16 in the upper half of each lane.
 SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(round_to_bf16)(SHAPE_VECTOR floats) {
+  floats = SHAPE_V(in_register)(floats);
   SHAPE_V(u32) bits = (SHAPE_V(u32))floats;
   SHAPE_V(u32) is_odd = bits >> 16 & 1;
   SHAPE_VECTOR rounded = (SHAPE_VECTOR)(bits + 0x7fff + is_odd);

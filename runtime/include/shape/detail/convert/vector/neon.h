@@ -44,6 +44,10 @@ SHAPE_VECTOR_KERNEL void shape_v16_end_streaming(void) {}
           : "=&w"(out)                                                                             \
           : "w"(a), "w"(b))
 
+SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_in_register(shape_v16_i32 vector) {
+  return vector;
+}
+
 SHAPE_VECTOR_KERNEL shape_v16_f32 shape_v16_rounded_product(shape_v16_f32 a, shape_v16_f32 b) {
   shape_v16_f32 product = a * b;
   __asm__("" : "+w"(product));

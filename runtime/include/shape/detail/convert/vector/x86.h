@@ -102,6 +102,12 @@ SHAPE_VECTOR_KERNEL void SHAPE_V(end_streaming)(void) {
   __asm__ volatile("sfence" ::: "memory");
 }
 
+// Keeps the compiler from loading a vector again for each use, as it does when tuned for AMD.
+SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(in_register)(SHAPE_VECTOR vector) {
+  __asm__("" : "+" SHAPE_REGISTER(vector));
+  return vector;
+}
+
 // A product that the compiler cannot fuse with a later sum.
 SHAPE_VECTOR_KERNEL SHAPE_V(f32) SHAPE_V(rounded_product)(SHAPE_V(f32) a, SHAPE_V(f32) b) {
   SHAPE_V(f32) product = a * b;
