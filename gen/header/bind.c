@@ -192,6 +192,10 @@ static void write_tables(tables *all, const type *t, const char *id) {
   write_model(all->e, t, id, rows);
 }
 
+void emit_bind_sizes(emitter *e) {
+  write_sizes_table(e, e->file->sizes, sizes_name(e));
+}
+
 void emit_bind_tables(emitter *e, const type *model) {
   tables all = {.e = e, .model = model};
   write_tables(&all, model, model->id.c_name);

@@ -20,7 +20,7 @@ static const char *contradiction(emitter *e, const open_sizes *sizes,
   text condition = {0};
   for (size_t i = 0; i < sizes->fields.count; i++) {
     const open_constant *open = sizes->fields.items[i]->open;
-    if (formula_names(in_fields, open->key)) text_format(&condition, "sizes->%s && ", open->field);
+    if (formula_uses_open(in_fields, open)) text_format(&condition, "sizes->%s && ", open->field);
   }
   text_format(&condition, "%s != %lld", formula_checked_text(e->memory, derived->definition, ""),
               (long long)derived->value);

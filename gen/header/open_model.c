@@ -51,14 +51,16 @@ static member_words words_for_member(emitter *e, const member *m, size_t number)
 #include "open_model.inc"
 
 void emit_open_includes(emitter *e, const program *file) {
-  bool has_models = false, has_blobs = false;
+  bool has_models = false, has_blobs = false, binds_sizes = false;
   for (size_t i = 0; i < file->declarations.count; i++) {
     const declaration *d = file->declarations.items[i];
     if (d->kind != DECLARATION_TYPE || !type_is_handle(d->type)) continue;
     has_models |= d->type->kind == TYPE_MODEL;
     has_blobs |= d->type->kind == TYPE_BLOB;
+    binds_sizes |= d->type->kind == TYPE_MODEL && d->type->is_open;
   }
   if (has_models || has_blobs) write_includes(e, has_models);
+  if (binds_sizes) emit_bind_sizes(e);
 }
 
 void emit_open_model(emitter *e, const type *t) {

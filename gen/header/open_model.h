@@ -22,7 +22,8 @@ void emit_open_includes(emitter *e, const program *file);
 void emit_open_model(emitter *e, const type *t); // or a blob
 void emit_open_blob_functions(emitter *e, const type *t);
 
-// The tables that describe an open model or a pointer struct to the weights library.
+// The tables that describe the sizes, an open model or a pointer struct to the weights library.
+void emit_bind_sizes(emitter *e);
 void emit_bind_tables(emitter *e, const type *model);
 void emit_bind(emitter *e, const type *model); // its tables too
 

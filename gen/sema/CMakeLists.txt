@@ -23,6 +23,7 @@ add_library(shapec_sema STATIC
   file.c
   fingerprint.c
   formula.c
+  formula_rewrite.c
   formula_text.c
   generated_names.c
   imports.c

@@ -152,7 +152,8 @@ static bool inherit_strides(checker *c, type *t, const type *base) {
 bool arrange_tensor(checker *c, type *t, const type *base, const ast_call *const *attributes) {
   const ast_call *order = attributes[ATTRIBUTE_ORDER], *block = attributes[ATTRIBUTE_BLOCK];
   const ast_call *pitch = attributes[ATTRIBUTE_PITCH], *strides = attributes[ATTRIBUTE_STRIDES];
-  const ast_call *computed = order ? order : block ? block : pitch;
+  const ast_call *computed = order ? order : block;
+  if (!computed) computed = pitch;
   if (strides && computed) {
     checker_error(c, strides->name->where, "'strides' excludes 'order', 'block' and 'pitch'");
     diagnostics_note(c->report, computed->where, "'%s' is here", computed->name->text);

@@ -104,7 +104,7 @@ static formula finish_sum(pool *memory, const sum *s) {
   return f;
 }
 
-static formula of_term(pool *memory, term value) {
+formula formula_of_term(pool *memory, term value) {
   struct single_term {
     term value;
     const term *pointer;
@@ -124,15 +124,15 @@ formula formula_field(pool *memory, const char *name) {
 }
 
 formula formula_sized_field(pool *memory, const char *name, const formula *size) {
-  return of_term(memory, (term){TERM_FIELD, name, .size = size});
+  return formula_of_term(memory, (term){TERM_FIELD, name, .size = size});
 }
 
 formula formula_argument(pool *memory, const char *name) {
-  return of_term(memory, (term){TERM_ARGUMENT, .name = name});
+  return formula_of_term(memory, (term){TERM_ARGUMENT, .name = name});
 }
 
 formula formula_open(pool *memory, const open_constant *open) {
-  return of_term(memory, (term){TERM_OPEN, open->key, .open = open});
+  return formula_of_term(memory, (term){TERM_OPEN, open->key, .open = open});
 }
 
 formula formula_plus(formula f, int64_t number) {
@@ -224,7 +224,7 @@ formula formula_apply(pool *memory, term_kind operation, formula a, formula b) {
       divides_every_product(a, b.constant))
     return divide_products(memory, operation, a, b.constant);
   if (shape_is_fault(a.constant) || shape_is_fault(b.constant)) return faulty(FORMULA_OVERFLOWS);
-  return of_term(memory, (term){operation, .left = a, .right = b});
+  return formula_of_term(memory, (term){operation, .left = a, .right = b});
 }
 
 formula formula_ceil_div(pool *memory, formula f, int64_t divisor) {
@@ -249,12 +249,12 @@ const term *formula_only_term(formula f) {
   return f.products->terms[0];
 }
 
-// `name` may be NULL.
+// A `name` of NULL matches any.
 static bool has_term(formula f, term_kind kind, const char *name) {
   for (int i = 0; i < f.product_count; i++) {
     for (int j = 0; j < f.products[i].term_count; j++) {
       const term *t = f.products[i].terms[j];
-      if (name ? t->name && strcmp(t->name, name) == 0 : t->kind == kind) return true;
+      if (t->kind == kind && (!name || strcmp(t->name, name) == 0)) return true;
       if (has_term(t->left, kind, name) || has_term(t->right, kind, name)) return true;
     }
   }
@@ -265,8 +265,8 @@ bool formula_uses(formula f, term_kind kind) {
   return has_term(f, kind, NULL);
 }
 
-bool formula_names(formula f, const char *name) {
-  return has_term(f, TERM_OPEN, name);
+bool formula_uses_open(formula f, const open_constant *open) {
+  return has_term(f, TERM_OPEN, open->key);
 }
 
 int64_t formula_largest_factor(formula f) {
@@ -285,134 +285,4 @@ uint64_t formula_factor_bits(formula f) {
   uint64_t bits = (uint64_t)f.constant;
   for (int i = 0; i < f.product_count; i++) bits |= (uint64_t)f.products[i].factor;
   return bits;
-}
-
-// Substitution: the same formula, with other formulas in the place of its names.
-
-typedef struct rewriter {
-  pool *memory;
-  // True if it gives a replacement for the name.
-  bool (*replace)(struct rewriter *r, const term *name, formula *replacement);
-  const binding *bindings;
-  size_t binding_count;
-  bool met_unbound;
-} rewriter;
-
-static formula rewrite(rewriter *r, formula f);
-
-static formula rewrite_term(rewriter *r, const term *t) {
-  formula replacement;
-  if (!t->name) return formula_apply(r->memory, t->kind, rewrite(r, t->left), rewrite(r, t->right));
-  return r->replace(r, t, &replacement) ? replacement : of_term(r->memory, *t);
-}
-
-static formula rewrite(rewriter *r, formula f) {
-  if (f.product_count == 0) return f;
-  formula total = formula_constant(f.constant);
-  for (const product *p = f.products; p < f.products + f.product_count; p++) {
-    formula part = formula_constant(p->factor);
-    for (int i = 0; i < p->term_count; i++)
-      part = formula_multiply(r->memory, part, rewrite_term(r, p->terms[i]));
-    total = formula_add(r->memory, total, part);
-  }
-  return total;
-}
-
-static bool replace_bound(rewriter *r, const term *name, formula *replacement) {
-  for (size_t i = 0; i < r->binding_count; i++) {
-    if (strcmp(r->bindings[i].field, name->name) != 0) continue;
-    *replacement = r->bindings[i].value;
-    return true;
-  }
-  if (name->kind != TERM_OPEN) r->met_unbound = true;
-  return false;
-}
-
-bool formula_substitute(pool *memory, formula f, const binding *bindings, size_t count,
-                        formula *result) {
-  rewriter r = {memory, replace_bound, bindings, count, false};
-  formula substituted = rewrite(&r, f);
-  if (!r.met_unbound) *result = substituted;
-  return !r.met_unbound;
-}
-
-static bool replace_fixed(rewriter *r, const term *name, formula *replacement) {
-  if (name->open) {
-    *replacement = formula_constant(name->open->value);
-    return name->open->is_fixed;
-  }
-  if (!name->size) return false;
-  *replacement = rewrite(r, *name->size);
-  return replacement->product_count == 0;
-}
-
-formula formula_fixed(pool *memory, formula f) {
-  return rewrite(&(rewriter){memory, .replace = replace_fixed}, f);
-}
-
-static bool replace_field(rewriter *r, const term *name, formula *replacement) {
-  (void)r;
-  if (name->size) *replacement = *name->size;
-  return name->size != NULL;
-}
-
-formula formula_in_sizes(pool *memory, formula f) {
-  return rewrite(&(rewriter){memory, .replace = replace_field}, f);
-}
-
-static bool replace_derived(rewriter *r, const term *name, formula *replacement) {
-  const formula *meaning = name->size;
-  if (name->open && !name->open->field) meaning = &name->open->definition;
-  if (meaning) *replacement = rewrite(r, *meaning);
-  return meaning != NULL;
-}
-
-formula formula_expanded(pool *memory, formula f) {
-  return rewrite(&(rewriter){memory, .replace = replace_derived}, f);
-}
-
-// Exact quotients obey the rules of fractions, so formulas that hold them are compared as such.
-typedef struct {
-  formula over, under;
-} fraction;
-
-static fraction multiply_fractions(pool *memory, fraction a, fraction b) {
-  return (fraction){formula_multiply(memory, a.over, b.over),
-                    formula_multiply(memory, a.under, b.under)};
-}
-
-static fraction add_fractions(pool *memory, fraction a, fraction b) {
-  formula over = formula_add(memory, formula_multiply(memory, a.over, b.under),
-                             formula_multiply(memory, b.over, a.under));
-  return (fraction){over, formula_multiply(memory, a.under, b.under)};
-}
-
-static fraction as_fraction(pool *memory, formula f);
-
-static fraction term_as_fraction(pool *memory, const term *t) {
-  if (t->kind != TERM_QUOTIENT) return (fraction){of_term(memory, *t), formula_constant(1)};
-  fraction divisor = as_fraction(memory, t->right);
-  return multiply_fractions(memory, as_fraction(memory, t->left),
-                            (fraction){divisor.under, divisor.over});
-}
-
-static fraction as_fraction(pool *memory, formula f) {
-  const formula one = formula_constant(1);
-  if (f.product_count == 0) return (fraction){f, one};
-  fraction total = {formula_constant(f.constant), one};
-  for (const product *p = f.products; p < f.products + f.product_count; p++) {
-    fraction part = {formula_constant(p->factor), one};
-    for (int i = 0; i < p->term_count; i++)
-      part = multiply_fractions(memory, part, term_as_fraction(memory, p->terms[i]));
-    total = add_fractions(memory, total, part);
-  }
-  return total;
-}
-
-bool formula_agree(pool *memory, formula a, formula b) {
-  if (formula_equal(a, b)) return true;
-  fraction x = as_fraction(memory, formula_expanded(memory, a));
-  fraction y = as_fraction(memory, formula_expanded(memory, b));
-  return formula_equal(formula_multiply(memory, x.over, y.under),
-                       formula_multiply(memory, y.over, x.under));
 }

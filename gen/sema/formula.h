@@ -77,6 +77,7 @@ typedef struct binding {
 } binding;
 
 formula formula_constant(int64_t value);
+formula formula_of_term(pool *memory, term value);
 formula formula_field(pool *memory, const char *name);
 formula formula_sized_field(pool *memory, const char *name, const formula *size);
 formula formula_argument(pool *memory, const char *name);
@@ -98,14 +99,15 @@ bool formula_equal(formula a, formula b);
 const term *formula_only_term(formula f);
 // Looks inside operations, but not inside the definitions of open constants.
 bool formula_uses(formula f, term_kind kind);
-// The same for the term of that name.
-bool formula_names(formula f, const char *name);
+bool formula_uses_open(formula f, const open_constant *open); // likewise
 // The greatest magnitude among the constant and the factors; -1 for a fault.
 int64_t formula_largest_factor(formula f);
 // Whether one of those numbers passes the range of a 32-bit ptrdiff_t.
 bool formula_is_wide(formula f);
 // The OR of the constant and the factors. Its lowest bit divides every value of the formula.
 uint64_t formula_factor_bits(formula f);
+
+// formula_rewrite.c
 
 // False if `f` uses a field or an argument that has no binding. An open constant is bound by its
 // key, and stays if it has no binding.

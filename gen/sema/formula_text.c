@@ -12,59 +12,98 @@ static const struct {
                   [TERM_CEIL_DIV] = {NULL, "ceil_div"}, [TERM_REMAINDER] = {"%", "remainder"},
                   [TERM_MIN] = {NULL, "min"},           [TERM_MAX] = {NULL, "max"}};
 
-static const char *number_text(pool *memory, int64_t number) {
-  if (number == INT64_MIN) return "INT64_MIN";
-  return pool_format(memory, "%lld", (long long)number);
-}
-
-// Checked C.
-
-static const char *checked_call(pool *memory, const char *function, const char *a, const char *b) {
-  return pool_format(memory, "shape_signed_%s(%s, %s)", function, a, b);
-}
-
-static const char *checked_open(pool *memory, const open_constant *open) {
-  const char *value = number_text(memory, open->value);
-  if (open->field) return open->is_fixed ? value : pool_format(memory, "sizes->%s", open->field);
-  if (formula_is_constant(formula_fixed(memory, open->definition))) return value;
-  const char *definition = formula_checked_text(memory, open->definition, "");
-  // -D has fixed this constant but not what it follows from, which must then give that value.
-  return open->is_fixed ? checked_call(memory, "expect", definition, value) : definition;
-}
-
-static const char *checked_term(pool *memory, const term *t, const char *handle) {
-  if (t->kind == TERM_FIELD) return pool_format(memory, "%s%s", handle, t->name);
-  if (t->kind == TERM_ARGUMENT) return t->name;
-  if (t->kind == TERM_OPEN) return checked_open(memory, t->open);
-  return checked_call(memory, operations[t->kind].function,
-                      formula_checked_text(memory, t->left, handle),
-                      formula_checked_text(memory, t->right, handle));
-}
-
-static const char *checked_product(pool *memory, const product *p, const char *handle) {
-  const char *so_far = checked_term(memory, p->terms[0], handle);
-  for (int i = 1; i < p->term_count; i++)
-    so_far = checked_call(memory, "multiply", so_far, checked_term(memory, p->terms[i], handle));
-  if (p->factor == 1) return so_far;
-  return checked_call(memory, "multiply", so_far, number_text(memory, p->factor));
-}
-
-const char *formula_checked_text(pool *memory, formula f, const char *handle) {
-  if (f.product_count == 0) return number_text(memory, f.constant);
-  const char *so_far = checked_product(memory, &f.products[0], handle);
-  for (int i = 1; i < f.product_count; i++)
-    so_far = checked_call(memory, "add", so_far, checked_product(memory, &f.products[i], handle));
-  if (f.constant == 0) return so_far;
-  return checked_call(memory, "add", so_far, number_text(memory, f.constant));
-}
-
-// Plain C, and the language. The two differ only in their terms.
-
+// A formula while it is written out.
 typedef struct {
   pool *memory;
   const char *handle; // NULL for people
   text out;
 } writer;
+
+// Checked C, in which a + b + c is add(add(a, b), c): all the calls of a chain open at its start.
+
+static void write_checked(writer *w, formula f);
+
+static void write_number(writer *w, int64_t number) {
+  if (number == INT64_MIN)
+    text_add(&w->out, "INT64_MIN");
+  else
+    text_add_number(&w->out, number);
+}
+
+static void open_calls(writer *w, const char *function, int count) {
+  for (int i = 0; i < count; i++) text_format(&w->out, "shape_signed_%s(", function);
+}
+
+static void close_with_number(writer *w, int64_t number) {
+  text_add(&w->out, ", ");
+  write_number(w, number);
+  text_add(&w->out, ")");
+}
+
+static void write_checked_open(writer *w, const open_constant *open) {
+  bool is_number = open->is_fixed &&
+                   (open->field || formula_is_constant(formula_fixed(w->memory, open->definition)));
+  if (is_number) {
+    write_number(w, open->value);
+  } else if (open->field) {
+    text_format(&w->out, "sizes->%s", open->field);
+  } else {
+    // -D may have fixed this constant but not what it follows from, which must then give that
+    // value.
+    if (open->is_fixed) open_calls(w, "expect", 1);
+    write_checked(w, open->definition);
+    if (open->is_fixed) close_with_number(w, open->value);
+  }
+}
+
+static void write_checked_term(writer *w, const term *t) {
+  if (t->kind == TERM_OPEN) {
+    write_checked_open(w, t->open);
+  } else if (t->name) {
+    if (t->kind == TERM_FIELD) text_add(&w->out, w->handle);
+    text_add(&w->out, t->name);
+  } else {
+    open_calls(w, operations[t->kind].function, 1);
+    write_checked(w, t->left);
+    text_add(&w->out, ", ");
+    write_checked(w, t->right);
+    text_add(&w->out, ")");
+  }
+}
+
+static void write_checked_product(writer *w, const product *p) {
+  open_calls(w, "multiply", p->term_count - 1 + (p->factor != 1));
+  write_checked_term(w, p->terms[0]);
+  for (int i = 1; i < p->term_count; i++) {
+    text_add(&w->out, ", ");
+    write_checked_term(w, p->terms[i]);
+    text_add(&w->out, ")");
+  }
+  if (p->factor != 1) close_with_number(w, p->factor);
+}
+
+static void write_checked(writer *w, formula f) {
+  if (f.product_count == 0) {
+    write_number(w, f.constant);
+    return;
+  }
+  open_calls(w, "add", f.product_count - 1 + (f.constant != 0));
+  write_checked_product(w, &f.products[0]);
+  for (int i = 1; i < f.product_count; i++) {
+    text_add(&w->out, ", ");
+    write_checked_product(w, &f.products[i]);
+    text_add(&w->out, ")");
+  }
+  if (f.constant != 0) close_with_number(w, f.constant);
+}
+
+const char *formula_checked_text(pool *memory, formula f, const char *handle) {
+  writer w = {memory, handle, {0}};
+  write_checked(&w, f);
+  return text_finish(&w.out, memory);
+}
+
+// Plain C, and the language. The two differ only in their terms.
 
 static void write_formula(writer *w, formula f);
 
@@ -117,7 +156,7 @@ static void write_c_term(writer *w, const term *t) {
     return;
   }
   if (t->kind != TERM_FIELD && t->kind != TERM_ARGUMENT) text_add(&w->out, "(ptrdiff_t)");
-  text_add(&w->out, checked_term(w->memory, t, w->handle));
+  write_checked_term(w, t);
 }
 
 static void write_sign(writer *w, int64_t number, bool is_first) {

@@ -86,23 +86,30 @@ static const shape_bind_model shape_private_model_${id} = {sizeof(${t->id.c_name
 @end
 >>>)
 
+// An imported header may have it already.
+TEMPLATE(write_sizes_table(emitter *e, const open_sizes *sizes, const char *name), <<<
+
+#ifndef SHAPE_PRIVATE_HAS_${name}
+#define SHAPE_PRIVATE_HAS_${name}
+static const shape_bind_size shape_private_fields_${name}[] = {
+@for size_t i = 0; i < sizes->fields.count; i++
+@do const open_constant *open = sizes->fields.items[i]->open
+    {"${open->field}", ${truth(open->is_fixed)}, ${open->value}},
+@end
+};
+static const shape_bind_sizes shape_private_sizes_${name} = {${(int)sizes->fields.count}, shape_private_fields_${name}};
+#endif
+>>>)
+
 TEMPLATE(write_bind(emitter *e, const type *t, const char *name), <<<
 
 @if t->is_open
-@do const open_sizes *sizes = e->file->sizes
-SHAPE_FUNCTION shape_status ${name}_bind(${name} *model, ${sizes->id.c_name} *sizes, const shape_weights *files) {
-  static const shape_bind_size fields[] = {
-@for size_t i = 0; i < sizes->fields.count; i++
-@do const open_constant *open = sizes->fields.items[i]->open
-      {"${open->field}", ${truth(open->is_fixed)}, ${open->value}},
-@end
-  };
-  static const shape_bind_sizes table = {${(int)sizes->fields.count}, fields, NULL};
-  return shape_bind(model, &shape_private_model_${name}, sizes, &table, files);
+SHAPE_FUNCTION shape_status ${name}_bind(${name} *model, ${sizes_name(e)} *sizes, const shape_weights *files) {
+  return shape_bind(model, &shape_private_model_${name}, sizes, &shape_private_sizes_${sizes_name(e)}, files);
 }
 @else
 SHAPE_FUNCTION shape_status ${name}_bind(${name} *model, const shape_weights *files) {
-  static const shape_bind_sizes none = {0, NULL, NULL};
+  static const shape_bind_sizes none = {0, NULL};
   return shape_bind(model, &shape_private_model_${name}, NULL, &none, files);
 }
 @end

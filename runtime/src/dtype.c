@@ -1,4 +1,13 @@
 // The names of the element types, and the checks that each row of their table is whole.
+//
+// C cannot count enumerators, so one without a row shows only as a case that the switches of
+// <shape/dtype.h> lack. Here that is an error, whatever the flags of the build are.
+#if defined(__GNUC__)
+#pragma GCC diagnostic error "-Wswitch"
+#elif defined(_MSC_VER)
+#pragma warning(error : 4062)
+#endif
+
 #include <shape/detail/packed/element.h>
 #include <shape/detail/traits.h>
 

@@ -16,9 +16,6 @@ shape_status shape_binder_fail_on_sizes(binder *b, shape_status status, const bi
   const char *cause = status == SHAPE_MISMATCH
                           ? "a division is by 0 or is inexact, or a fixed constant differs"
                           : shape_status_text(status);
-  if (!path)
-    return shape_catalog_report(b->files, status, b->files->path, "%s for the sizes%s", cause,
-                                shape_binder_list_sizes(b).text);
   return shape_catalog_report(b->files, status, b->files->path, "%s: %s for the sizes%s",
                               QUOTED(shape_key_write(b->key, path, 0)), cause,
                               shape_binder_list_sizes(b).text);
@@ -161,8 +158,5 @@ shape_status shape_binder_settle_sizes(binder *b, const shape_bind_model *model)
   shape_status status = take_fixed_sizes(b);
   if (status != SHAPE_OK) return status;
   learn(b, model, NULL);
-  status = require(b, model, NULL);
-  if (status != SHAPE_OK || !b->sizes_table->check) return status;
-  status = b->sizes_table->check(b->sizes);
-  return status == SHAPE_OK ? status : shape_binder_fail_on_sizes(b, status, NULL);
+  return require(b, model, NULL);
 }

@@ -35,7 +35,7 @@ shape_status shape_binder_count(binder *b, const bind_path *path, int64_t *count
 // As in " (dim = 64, heads = 8)"; empty if there are no sizes.
 message shape_binder_list_sizes(const binder *b);
 
-// `path` is the member that they do not suit, or NULL for the constants of the model's file.
+// `path` is the member that they do not suit.
 shape_status shape_binder_fail_on_sizes(binder *b, shape_status status, const bind_path *path);
 
 // bind_tensor.c

@@ -20,9 +20,6 @@ typedef struct shape_bind_size {
 typedef struct shape_bind_sizes {
   int count;
   const shape_bind_size *size; // in the order of the struct's fields; NULL if there are none
-
-  // Fails unless the sizes suit every derived constant. May be NULL.
-  shape_status (*check)(const void *sizes);
 } shape_bind_sizes;
 
 typedef struct shape_bind_shape {

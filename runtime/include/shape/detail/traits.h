@@ -39,13 +39,13 @@ SHAPE_STATIC_ASSERT(SHAPE_DTYPE_COUNT <= SHAPE_DTYPE_LIMIT, "too many element ty
 SHAPE_TRAIT int shape_bytes_of(shape_dtype dtype) {
 #define SHAPE_ROW_BYTES(dtype, name, kind, bytes, ...) bytes,
   static const unsigned char bytes[SHAPE_DTYPE_LIMIT] = {SHAPE_DTYPES(SHAPE_ROW_BYTES)};
-  return bytes[(unsigned)dtype % SHAPE_DTYPE_LIMIT];
+  return bytes[(unsigned)dtype & (SHAPE_DTYPE_LIMIT - 1)];
 }
 
 SHAPE_TRAIT shape_dtype_kind shape_kind_of(shape_dtype dtype) {
 #define SHAPE_ROW_KIND(dtype, name, kind, ...) SHAPE_KIND_##kind,
   static const unsigned char kinds[SHAPE_DTYPE_LIMIT] = {SHAPE_DTYPES(SHAPE_ROW_KIND)};
-  return (shape_dtype_kind)kinds[(unsigned)dtype % SHAPE_DTYPE_LIMIT];
+  return (shape_dtype_kind)kinds[(unsigned)dtype & (SHAPE_DTYPE_LIMIT - 1)];
 }
 
 SHAPE_TRAIT bool shape_dtype_is_float(shape_dtype dtype) {
