@@ -16,8 +16,6 @@ enum { SHAPE_DTYPES(ROW_NUMBER) };
 
 #define CHECK_ROW(dtype, name, kind, bytes, block, stored, value)                                  \
   _Static_assert((int)ROW_OF_##dtype == (int)(dtype), #name " is out of order");                   \
-  _Static_assert(((block) > 1) == ((int)(dtype) >= SHAPE_PLAIN_DTYPE_COUNT),                       \
-                 #name " is in the wrong half of the table");                                      \
   _Static_assert(((block) & ((block) - 1)) == 0, #name "'s block is no power of two");             \
   _Static_assert(_Generic(&shape_load_##name, default: true),                                      \
                  #name " has no function that reads it");

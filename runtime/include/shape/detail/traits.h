@@ -63,7 +63,7 @@ SHAPE_TRAIT bool shape_dtype_is_signed(shape_dtype dtype) {
 
 // Whether several values share a block. False for a value that is no element type.
 SHAPE_TRAIT bool shape_dtype_is_packed(shape_dtype dtype) {
-  return (int)dtype >= SHAPE_PLAIN_DTYPE_COUNT && (int)dtype < SHAPE_DTYPE_COUNT;
+  return shape_dtype_block(dtype) > 1;
 }
 
 SHAPE_TRAIT bool shape_dtype_is_quantised(shape_dtype dtype) {
