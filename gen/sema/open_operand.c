@@ -65,8 +65,8 @@ static const char *difference(pool *memory, const axis *a, const char *what, for
                      formula_show(memory, has), formula_show(memory, wanted));
 }
 
-// `given` has an entry for each axis of `wanted`. Each field takes its value from there, and all but
-// a `?` must then agree.
+// `given` has an entry for each axis of `wanted`. Each field takes its value from there, and all
+// but a `?` must then agree.
 static const char *axes_problem(pool *memory, const type *wanted, const sized_axis *given,
                                 formula *values) {
   binding bindings[2 * SHAPE_MAX_RANK];

@@ -102,6 +102,14 @@ class Language(harness.Case):
         self.assertIn("DIM = ?, fixed at 8\nconst HEADS = ?\nconst HEAD = DIM / HEADS\n", table)
         self.assertRegex(table, r"blk\[HEADS\] +\?\[o: HEAD, i: 8\]")
 
+    def test_a_long_chain_of_views_stays_right(self):
+        views = "".join(f"view v{n + 1} = v{n}.every(i: STEP).flip(i).slice(i: 1..);\n"
+                        for n in range(600))
+        self.write("net.shape", f"const N = ?; const STEP = ?; tensor v0 : u8[i: N];\n{views}")
+        self.shapec("check", "net.shape")
+        described = self.shapec("describe", "--json", "net.shape", "-DN=1000", "-DSTEP=1").stdout
+        self.assertEqual(json.loads(described)["tensors"][100]["axes"][0]["extent"], 900)
+
     def test_sizes_that_grow_without_bound_are_refused_quickly(self):
         doubling = "".join(f"const A{n + 1} = A{n} * A{n} + 1;\n" for n in range(40))
         self.assertIn("at most 64 products and 1000 terms", self.errors("const A0 = ?;" + doubling))
