@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#ifdef __MINGW32__ // where "printf" would mean the old formats of Microsoft's library
+#if defined(__MINGW32__) && !defined(__clang__) // where "printf" means Microsoft's old formats
 #define PRINTF_LIKE(format_index, first) __attribute__((format(gnu_printf, format_index, first)))
 #elif defined(__GNUC__)
 #define PRINTF_LIKE(format_index, first) __attribute__((format(printf, format_index, first)))

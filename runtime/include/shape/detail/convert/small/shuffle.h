@@ -26,6 +26,7 @@ SHAPE_KERNEL uint32_t shape_lanes_down(uint32_t word, int count) {
 // in from outside a word hold anything.
 SHAPE_KERNEL uint32_t shape_pack_halves(uint32_t low, int down, uint32_t high, int up) {
 #if defined(__arm__) && defined(__ARM_FEATURE_DSP)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the text of an asm takes none
 #define SHAPE_PACK(text, first, second) __asm__(text : "=r"(packed) : "r"(first), "r"(second))
   uint32_t packed;
   if (up == 0 && down > 0) {

@@ -36,6 +36,7 @@ SHAPE_VECTOR_KERNEL void shape_v16_end_streaming(void) {}
 
 #if SHAPE_VECTOR_CASTS
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the text of an asm takes none
 #define SHAPE_NEON(instruction, out, in) __asm__(instruction : "=w"(out) : "w"(in))
 
 // Narrows `a` into the low half of `out`, and `b` into the high half.
