@@ -71,7 +71,14 @@ if(SHAPEC_BENCH_PEERS)
   # They may bring a newer C++ library, which only the loader finds.
   add_program(bench_convert_newest ${SHAPEC_BENCH_PEERS})
   target_link_options(bench_convert_newest PRIVATE LINKER:--allow-shlib-undefined)
-  list(APPEND commands COMMAND ${run} $<TARGET_FILE:bench_convert_newest> newest.tsv
+  # They may even need a newer C library, which conda-forge has as a sysroot.
+  set(libc ${SHAPEC_BENCH_PEERS}/x86_64-conda-linux-gnu/sysroot/lib64)
+  set(loader)
+  if(EXISTS ${libc}/ld-linux-x86-64.so.2)
+    set(loader ${libc}/ld-linux-x86-64.so.2 --library-path
+        ${libc}:${SHAPEC_BENCH_PEERS}/lib:/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE})
+  endif()
+  list(APPEND commands COMMAND ${run} ${loader} $<TARGET_FILE:bench_convert_newest> newest.tsv
                        COMMAND ${report} newest.tsv --newest)
 endif()
 
