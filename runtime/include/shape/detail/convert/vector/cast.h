@@ -133,6 +133,12 @@ SHAPE_VECTOR_KERNEL void SHAPE_V(store_lanes)(char *dst, shape_dtype to, const S
     return;
   }
 #endif
+#if SHAPE_WIDTH == 64
+  if (shape_bytes_of(to) == 1 && count == SHAPE_LANES_4) {
+    shape_v16_store(dst, shape_v64_narrow_one_to_bytes(v[0], to == SHAPE_I8));
+    return;
+  }
+#endif
   if (to == SHAPE_F64)
     SHAPE_V(store_f64)(dst, (SHAPE_V(f32))v[0], count);
   else

@@ -191,6 +191,22 @@ SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(narrow_to_bytes)(const SHAPE_VECTOR *v,
   return SHAPE_SHUFFLE(mixed, mixed, u32, SHAPE_LANES_4, SHAPE_DEAL, 4);
 }
 
+#if SHAPE_WIDTH == 64
+// The same for the lanes of one vector, which AVX-512 narrows in a single step.
+SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v64_narrow_one_to_bytes(shape_v64_i32 lanes,
+                                                                bool is_signed) {
+  const shape_v64_i32 zero = {0};
+  shape_v16_i32 bytes;
+  if (is_signed) {
+    SHAPE_UNARY("pmovsdb", bytes, lanes);
+  } else {
+    SHAPE_BINARY("pmaxsd", lanes, lanes, zero);
+    SHAPE_UNARY("pmovusdb", bytes, lanes);
+  }
+  return bytes;
+}
+#endif
+
 // The upper 16 bits of each lane of `a` and then `b`.
 SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(upper_halves)(SHAPE_VECTOR a, SHAPE_VECTOR b) {
 #if SHAPE_WIDTH == 64
