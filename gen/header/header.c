@@ -1,6 +1,7 @@
 // The header: its opening, then each declaration in the order of the file.
 #include "emit/emitter.h"
 
+#include "file/file.h"
 #include "header/open_model.h"
 #include "header/reflow.h"
 #include "header/user_names.h"
@@ -80,8 +81,8 @@ void emit_settle(emitter *e) {
 bool emit_header(text *out, const program *file, const char **problem) {
   pool scratch = {0};
   emitter *e = &(emitter){.out = out, .memory = &scratch, .file = file};
-  const char *slash = strrchr(file->path, '/');
-  write_opening(e, file, emit_comment_text(e, slash ? slash + 1 : file->path));
+  const char *file_name = file->path + shape_path_folder_length(file->path);
+  write_opening(e, file, emit_comment_text(e, file_name));
   if (declares(file, DECLARATION_TYPE, true)) emit_arena_includes(e);
   if (declares(file, DECLARATION_CONVERT, false)) emit_convert_includes(e);
   emit_open_includes(e, file);

@@ -124,7 +124,7 @@ class Packages(projects.Project):
 
         page = self.command("gzip", "-dc", self.prefix / "share/man/man1/shapec.1.gz").stdout
         usage = self.shapec("--help").stdout
-        for word in re.findall(r"(?<= )--?[A-Za-z]+|(?<=  shapec )[a-z]+", usage):
+        for word in re.findall(r"(?<= )--?[A-Za-z][-a-z]*|(?<=  shapec )[a-z]+", usage):
             self.assertRegex(page.replace("\\-", "-"), rf"\n\.TP\n\.BI? {word}\s")
 
     def test_source_archive_without_generators_or_libraries(self):
