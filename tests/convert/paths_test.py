@@ -106,6 +106,26 @@ def all_kinds(rng):
         yield Conversion(("f32", "f32"), {"h": 1024, "w": 64, "c": 1}, "whc", "h", scale=scale)
 
 
+def neon_kinds(rng):
+    """Those for which 64-bit NEON has instructions of its own."""
+    casts = [("u8", "i16"), ("u8", "u16"), ("i8", "i16"), ("i8", "u16"), ("i16", "i8"),
+             ("i16", "u8"), ("u8", "f32"), ("i8", "f32"), ("u16", "f32"), ("bf16", "f32")]
+    for types in casts:
+        yield Conversion(types, {"w": rng.randint(130, 600), "c": 1}, "wc")
+    for slots, types in itertools.product((2, 3, 4), MOVES):
+        axes = {"h": 2, "w": rng.randint(130, 300), "c": slots}
+        yield Conversion(types, axes, "hwc", rng.choice(["c", "w", "wc"]))
+        yield Conversion(rng.choice([types] + casts), axes, "chw", rng.choice(["", "w"]),
+                         rng.randint(1, slots))
+    for slots in 2, 3, 4:  # items of 8 bytes
+        yield Conversion(("f32", "f32"), {"w": 77, "c": slots, "e": 2}, "wce", "c")
+
+
+def changes_of_sign(rng):
+    for types, width in itertools.product([("u8", "i8"), ("i8", "u8")], (16, 64, 203)):
+        yield Conversion(types, {"c": 2, "w": width}, "cw", rng.choice(["", "c"]), scale="c")
+
+
 PROGRAM = """
 #include "t.shape.h"
 #include <stdio.h>
@@ -140,17 +160,19 @@ CALLS
 
 
 class Build(harness.Case):
-    def check(self, count, compiler, *flags, runner=()):
-        """Tries `count` of all the kinds, or every one."""
+    def check(self, count, compiler, *flags, runner=(), kinds=all_kinds, first_pairs=()):
+        """Tries `count` of the kinds, or every one. Scales and biases but the first are random."""
         for program in compiler, *runner[-1:]:
             if not shutil.which(program):
                 self.skipTest(f"needs {program}")
         rng = random.Random(f"{harness.SEED} {self.id()}")
-        conversions = list(all_kinds(rng))
+        conversions = list(kinds(rng))
         chosen = rng.sample(conversions, count or len(conversions))
         named = {f"k{i}": conversion for i, conversion in enumerate(chosen)}
         generator = numpy.random.default_rng(rng.getrandbits(64))
         scales, biases = generator.normal(0, [[1], [30]], (2, 2048)).astype(numpy.float32)
+        for i, pair in enumerate(first_pairs):
+            scales[i], biases[i] = pair
         data = {name: c.answer(generator, scales, biases) for name, c in named.items()}
         self.write("input", scales.tobytes() + biases.tobytes()
                    + b"".join(source for source, _ in data.values()))
@@ -220,6 +242,18 @@ class Slow(Build):
 
     def test_neon(self):
         self.check(0, "aarch64-linux-gnu-gcc", "-O0", "-static", runner=["qemu-aarch64"])
+
+    def test_neon_optimised(self):
+        self.check(0, "aarch64-linux-gnu-gcc", "-O2", "-static", runner=["qemu-aarch64"],
+                   kinds=neon_kinds)
+
+    def test_neon_with_clang(self):
+        self.check(16, "clang-19", "--target=aarch64-linux-gnu", "-O2", "-static",
+                   runner=["qemu-aarch64"], kinds=neon_kinds)
+
+    def test_neon_flips_signs(self):
+        self.check(0, "aarch64-linux-gnu-gcc", "-O2", "-static", runner=["qemu-aarch64"],
+                   kinds=changes_of_sign, first_pairs=[(1, -128), (1, 128)])
 
     def test_windows(self):
         self.check(10, "x86_64-w64-mingw32-gcc", "-O2", runner=[

@@ -57,6 +57,33 @@ SHAPE_KERNEL bool shape_sweep_next(shape_sweep *sweep) {
   return true;
 }
 
+#if SHAPE_NEON_64
+
+// A tile of NEON's may take fewer instructions than the sweep does to reach it. So between the two
+// ends, small tiles go in bursts, with no tests between them.
+
+// The tiles in a burst, if each covers `bytes` bytes on its larger side. It is 0 for no bursts.
+SHAPE_KERNEL int shape_burst_length(ptrdiff_t bytes) {
+#if SHAPE_FOLDS && !defined(__OPTIMIZE_SIZE__)
+  if (bytes <= 32) return 4;
+  if (bytes <= 96) return 2;
+  if (bytes <= 256) return 1;
+#endif
+  (void)bytes;
+  return 0;
+}
+
+// Moves past as many bursts as leave a whole tile after them, and gives their number.
+SHAPE_KERNEL ptrdiff_t shape_sweep_take_bursts(shape_sweep *sweep, int length) {
+  if (length == 0) return 0;
+  ptrdiff_t bursts =
+      (ptrdiff_t)((size_t)(sweep->stop - sweep->start) / (size_t)(length * sweep->tile));
+  sweep->start += bursts * length * sweep->tile;
+  return bursts;
+}
+
+#endif
+
 // Some turns of a loop.
 typedef struct shape_stretch {
   ptrdiff_t first;

@@ -104,6 +104,12 @@
 #define SHAPE_VECTOR_CASTS 0
 #endif
 
+#if SHAPE_VECTOR_BYTES && defined(__aarch64__)
+#define SHAPE_NEON_64 1
+#else
+#define SHAPE_NEON_64 0
+#endif
+
 // The attribute that lets a function use the instructions of a path.
 #define SHAPE_TARGET_16
 #if SHAPE_DISPATCHES

@@ -54,6 +54,16 @@ SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(load_lanes)(const char *src, shape_dtyp
     int part = first / SHAPE_LANES_4 % (4 / bytes);
     return SHAPE_V(widen_part)(whole, part, bytes, from == SHAPE_BF16);
   }
+#elif SHAPE_NEON_64
+  bool only_widens = bytes <= 2 && from != SHAPE_F16 && from != SHAPE_BOOL;
+  if (only_widens && total * bytes >= 16) {
+    shape_v16_i32 whole = shape_v16_load(src + offset / 16 * 16);
+    int part = first / 4 % (4 / bytes);
+    if (from != SHAPE_BF16)
+      return shape_v16_widen_four(whole, part, bytes, shape_dtype_is_signed(from));
+    const shape_v16_i32 zero = {0};
+    return part == 0 ? shape_v16_zip_low(zero, whole, 2) : shape_v16_zip_high(zero, whole, 2);
+  }
 #endif
   src += offset;
   if (from == SHAPE_F64) return SHAPE_V(load_f64)(src, to, count);

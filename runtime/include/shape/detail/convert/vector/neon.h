@@ -39,6 +39,15 @@ SHAPE_VECTOR_KERNEL void shape_v16_end_streaming(void) {}
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the text of an asm takes none
 #define SHAPE_NEON(instruction, out, in) __asm__(instruction : "=w"(out) : "w"(in))
 
+// Widens the low or the high half of `in`.
+#define SHAPE_NEON_WIDEN(name, half, whole, wide, out, in, is_high)                                \
+  do {                                                                                             \
+    if (is_high)                                                                                   \
+      SHAPE_NEON(name "2 %0." wide ", %1." whole, out, in);                                        \
+    else                                                                                           \
+      SHAPE_NEON(name " %0." wide ", %1." half, out, in);                                          \
+  } while (0)
+
 // Narrows `a` into the low half of `out`, and `b` into the high half.
 #define SHAPE_NEON_NARROW(name, half, whole, wide, out, a, b)                                      \
   __asm__(name " %0." half ", %1." wide "\n\t" name "2 %0." whole ", %2." wide                     \
@@ -55,17 +64,31 @@ SHAPE_VECTOR_KERNEL shape_v16_f32 shape_v16_rounded_product(shape_v16_f32 a, sha
   return product;
 }
 
+// Doubles the width of the integers of 1 or 2 bytes in one half of a vector.
+SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_widen_half(shape_v16_i32 vector, bool is_high,
+                                                       int bytes, bool is_signed) {
+  shape_v16_i32 wide;
+  if (bytes == 1 && is_signed)
+    SHAPE_NEON_WIDEN("sxtl", "8b", "16b", "8h", wide, vector, is_high);
+  else if (bytes == 1)
+    SHAPE_NEON_WIDEN("uxtl", "8b", "16b", "8h", wide, vector, is_high);
+  else if (is_signed)
+    SHAPE_NEON_WIDEN("sxtl", "4h", "8h", "4s", wide, vector, is_high);
+  else
+    SHAPE_NEON_WIDEN("uxtl", "4h", "8h", "4s", wide, vector, is_high);
+  return wide;
+}
+
+// Widens four integers of a vector to lanes: those from 4 * part on.
+SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_widen_four(shape_v16_i32 vector, int part, int bytes,
+                                                       bool is_signed) {
+  if (bytes == 1) vector = shape_v16_widen_half(vector, part >= 2, 1, is_signed);
+  return shape_v16_widen_half(vector, part % 2 == 1, 2, is_signed);
+}
+
 SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_load_widened(const char *src, int count, int bytes,
                                                          bool is_signed) {
-  shape_v16_i32 lanes = shape_v16_load_part(src, count * bytes);
-  if (is_signed) {
-    if (bytes == 1) SHAPE_NEON("sxtl %0.8h, %1.8b", lanes, lanes);
-    SHAPE_NEON("sxtl %0.4s, %1.4h", lanes, lanes);
-  } else {
-    if (bytes == 1) SHAPE_NEON("uxtl %0.8h, %1.8b", lanes, lanes);
-    SHAPE_NEON("uxtl %0.4s, %1.4h", lanes, lanes);
-  }
-  return lanes;
+  return shape_v16_widen_four(shape_v16_load_part(src, count * bytes), 0, bytes, is_signed);
 }
 
 SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_narrow_to_i16(shape_v16_i32 a, shape_v16_i32 b) {
@@ -80,16 +103,21 @@ SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_narrow_to_u16(shape_v16_i32 a, shape
   return narrow;
 }
 
+SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_narrow_i16_to_bytes(shape_v16_i32 a, shape_v16_i32 b,
+                                                                bool is_signed) {
+  shape_v16_i32 bytes;
+  if (is_signed)
+    SHAPE_NEON_NARROW("sqxtn", "8b", "16b", "8h", bytes, a, b);
+  else
+    SHAPE_NEON_NARROW("sqxtun", "8b", "16b", "8h", bytes, a, b);
+  return bytes;
+}
+
 SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_narrow_to_bytes(const shape_v16_i32 *v,
                                                             bool is_signed) {
   shape_v16_i32 first = shape_v16_narrow_to_i16(v[0], v[1]);
   shape_v16_i32 second = shape_v16_narrow_to_i16(v[2], v[3]);
-  shape_v16_i32 bytes;
-  if (is_signed)
-    SHAPE_NEON_NARROW("sqxtn", "8b", "16b", "8h", bytes, first, second);
-  else
-    SHAPE_NEON_NARROW("sqxtun", "8b", "16b", "8h", bytes, first, second);
-  return bytes;
+  return shape_v16_narrow_i16_to_bytes(first, second, is_signed);
 }
 
 SHAPE_VECTOR_KERNEL shape_v16_i32 shape_v16_upper_halves(shape_v16_i32 a, shape_v16_i32 b) {

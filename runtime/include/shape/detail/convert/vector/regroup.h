@@ -47,7 +47,15 @@ SHAPE_VECTOR_KERNEL void SHAPE_V(load_block)(char *planes, const char *src, ptrd
       }
       v[i] = SHAPE_V(load_within)(start, offset, kept_bytes);
     }
+#if SHAPE_NEON_64
+    // The loads above are then unused, and an optimised build drops them.
+    if (shape_v16_moves_slots(slots, kept_bytes - first * slots))
+      shape_v16_load_slots(v, src + first * slots, slots, block->src_item);
+    else
+      shape_v16_split(v, slots, depth, block->src_item, kept_bytes - first * slots);
+#else
     SHAPE_V(split)(v, slots, depth, block->src_item, kept_bytes - first * slots);
+#endif
 
     SHAPE_UNROLL
     for (int i = 0; i < vectors; i++) {
@@ -80,6 +88,13 @@ SHAPE_VECTOR_KERNEL void SHAPE_V(store_pixels)(char *dst, const char *planes, in
       else
         v[i] = SHAPE_V(repeat)(fill);
     }
+#if SHAPE_NEON_64
+    // Pixels that have yet to be converted had better stay in registers.
+    if (!block->converts_last && shape_v16_moves_slots(slots, kept_bytes - first * slots)) {
+      shape_v16_store_slots(dst + first * slots, v, slots, item);
+      continue;
+    }
+#endif
     SHAPE_V(interleave)(v, slots, depth, item);
 
     SHAPE_UNROLL
@@ -152,6 +167,35 @@ SHAPE_VECTOR_KERNEL void SHAPE_V(regroup_block)(char *dst, shape_dtype to, const
   }
 }
 
+#if SHAPE_NEON_64
+// Does the bursts of a row that begin at the sweep's block, and moves the sweep past them. `src` is
+// the lowest byte of the row's first block.
+SHAPE_VECTOR_KERNEL void shape_v16_regroup_bursts(char *dst, shape_dtype to, const char *src,
+                                                  shape_dtype from, const shape_patch *patch,
+                                                  const shape_block_plan *block,
+                                                  const shape_scaling *scalings,
+                                                  shape_sweep *sweep) {
+  // Only a row's highest block can reach past the source. Going forwards, it is never in a burst.
+  if (block->is_backwards && shape_block_overreads(block)) return;
+  ptrdiff_t dst_step = patch->outer.dst * shape_bytes_of(to);
+  ptrdiff_t src_step = patch->outer.src * shape_bytes_of(from);
+  ptrdiff_t pixel_bytes = block->most_channels * shape_most(block->src_item, block->dst_item);
+  const int length = shape_burst_length(block->count * pixel_bytes);
+  ptrdiff_t first = sweep->start;
+  dst += first * dst_step;
+  src += first * src_step;
+  for (ptrdiff_t left = shape_sweep_take_bursts(sweep, length); left > 0; left--) {
+    SHAPE_UNROLL
+    for (int i = 0; i < length; i++) {
+      shape_v16_regroup_block(dst, to, src, from, patch, block, scalings, first);
+      dst += block->kept * dst_step;
+      src += block->kept * src_step;
+      first += block->kept;
+    }
+  }
+}
+#endif
+
 // One row. The patch has no source from `end` on.
 SHAPE_VECTOR_KERNEL void SHAPE_V(regroup_row)(char *dst, shape_dtype to, const char *src,
                                               shape_dtype from, const char *end,
@@ -169,6 +213,9 @@ SHAPE_VECTOR_KERNEL void SHAPE_V(regroup_row)(char *dst, shape_dtype to, const c
   ptrdiff_t skew = shape_block_skew(dst - patch->lead * shape_bytes_of(to), block, pixel.extent);
   shape_sweep sweep = shape_sweep_of(skew, block->kept, pixel.extent);
   do {
+#if SHAPE_NEON_64
+    shape_v16_regroup_bursts(dst, to, src + to_lowest, from, patch, block, scalings, &sweep);
+#endif
     char *target = dst + sweep.start * pixel.dst * shape_bytes_of(to);
     const char *source = src + (sweep.start * pixel_bytes + to_lowest);
     if (shape_block_overreads(block) && SHAPE_UNLIKELY(end - source < block_bytes)) {

@@ -82,6 +82,29 @@ SHAPE_VECTOR_KERNEL void SHAPE_V(move_short_run)(char *dst, const char *src, int
   }
 }
 
+#if SHAPE_NEON_64
+// Converts the bursts of a run that begin at the sweep's tile, and moves the sweep past them.
+SHAPE_VECTOR_KERNEL void shape_v16_convert_bursts(char *dst, shape_dtype to, const char *src,
+                                                  shape_dtype from, int lanes,
+                                                  shape_scaling scaling, shape_sweep *sweep) {
+  ptrdiff_t to_bytes = shape_bytes_of(to);
+  ptrdiff_t from_bytes = shape_bytes_of(from);
+  const int length = shape_burst_length(lanes * shape_most(to_bytes, from_bytes));
+  ptrdiff_t first = sweep->start;
+  dst += first * to_bytes;
+  src += first * from_bytes;
+  for (ptrdiff_t left = shape_sweep_take_bursts(sweep, length); left > 0; left--) {
+    SHAPE_UNROLL
+    for (int i = 0; i < length; i++) {
+      shape_v16_convert(dst, to, src, from, lanes, shape_scaling_from(scaling, first));
+      dst += lanes * to_bytes;
+      src += lanes * from_bytes;
+      first += lanes;
+    }
+  }
+}
+#endif
+
 SHAPE_VECTOR_KERNEL void SHAPE_V(copy_run)(char *dst, shape_dtype to, const char *src,
                                            shape_dtype from, const shape_patch *patch,
                                            shape_scaling scaling) {
@@ -109,11 +132,20 @@ SHAPE_VECTOR_KERNEL void SHAPE_V(copy_run)(char *dst, shape_dtype to, const char
     if (last > 0) SHAPE_V(move)(dst + last, src + last, lanes * (int)to_bytes);
     return;
   }
+#if SHAPE_NEON_64
+  if (lanes >= 16 && shape_v16_only_flips_signs(to, from, scaling)) {
+    shape_v16_flip_signs(dst, src, run);
+    return;
+  }
+#endif
   // A load gains less from being aligned than a store does, unless there are many more loads.
   ptrdiff_t skew = from_bytes > 2 * to_bytes ? shape_skew(src, from_bytes, lanes, run)
                                              : shape_skew(dst, to_bytes, lanes, run);
   shape_sweep sweep = shape_sweep_of(skew, lanes, run);
   do {
+#if SHAPE_NEON_64
+    shape_v16_convert_bursts(dst, to, src, from, lanes, scaling, &sweep);
+#endif
     ptrdiff_t i = sweep.start;
     SHAPE_V(convert)(dst + i * to_bytes, to, src + i * from_bytes, from, lanes,
                      shape_scaling_from(scaling, i));

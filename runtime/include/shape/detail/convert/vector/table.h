@@ -91,6 +91,9 @@ SHAPE_VECTOR_KERNEL void SHAPE_V(convert)(char *dst, shape_dtype to, const char 
     return;
   }
 #endif
+#if SHAPE_NEON_64
+  if (shape_v16_cast_whole_vectors(dst, to, src, from, count, scaling)) return;
+#endif
 #if SHAPE_VECTOR_CASTS
   SHAPE_V(cast)(dst, to, src, from, count, scaling);
 #endif

@@ -50,6 +50,10 @@
 #include <shape/detail/convert/vector/neon.h>
 #endif
 #include <shape/detail/convert/vector/cast.h>
+#if SHAPE_NEON_64
+#include <shape/detail/convert/vector/neon_cast.h>
+#include <shape/detail/convert/vector/neon_pixels.h>
+#endif
 #include <shape/detail/convert/vector/table.h>
 #include <shape/detail/convert/vector/runs.h>
 #include <shape/detail/convert/vector/channels.h>
