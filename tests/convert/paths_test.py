@@ -12,6 +12,7 @@ import shutil
 import subprocess
 from dataclasses import dataclass
 
+import cortex
 import harness
 import numpy
 from chains import STORED, decode, encode, random_elements
@@ -126,6 +127,16 @@ def changes_of_sign(rng):
         yield Conversion(types, {"c": 2, "w": width}, "cw", rng.choice(["", "c"]), scale="c")
 
 
+def planes_of_halves(rng):
+    """Those that Armv7E-M's instructions for halves write."""
+    for slots, types in itertools.product((2, 3, 4), [("u8", "i16"), ("u8", "u16"), ("i8", "i16")]):
+        for flips in "", "c":
+            yield Conversion(types, {"h": 2, "w": rng.randint(32, 99), "c": slots},
+                             rng.choice(["chw", "hcw"]), flips)
+    for slots in range(5, 9):
+        yield Conversion(("i16", "i16"), {"w": rng.randint(9, 200), "c": slots}, "cw")
+
+
 PROGRAM = """
 #include "t.shape.h"
 #include <stdio.h>
@@ -160,9 +171,9 @@ CALLS
 
 
 class Build(harness.Case):
-    def check(self, count, compiler, *flags, runner=(), kinds=all_kinds, first_pairs=()):
+    def check(self, count, compiler, *flags, runner=(), core=None, kinds=all_kinds, first_pairs=()):
         """Tries `count` of the kinds, or every one. Scales and biases but the first are random."""
-        for program in compiler, *runner[-1:]:
+        for program in compiler, *runner[-1:], *([cortex.EMULATOR] if core else []):
             if not shutil.which(program):
                 self.skipTest(f"needs {program}")
         rng = random.Random(f"{harness.SEED} {self.id()}")
@@ -183,15 +194,27 @@ class Build(harness.Case):
         calls = "".join(f"  try_paths({name}, {len(answer)}, {len(source)});\n"
                         for name, (source, answer) in data.items())
         self.write("t.c", PROGRAM.replace("FUNCTIONS", functions).replace("CALLS", calls))
+        if core:
+            self.run_on_core(core, compiler, flags)
+        else:
+            self.run_hosted(compiler, flags, runner)
+        with open(self.dir / "output", "rb") as output:
+            for (name, (_, answer)), path in itertools.product(data.items(), (16, 32, 64)):
+                self.assertTrue(output.read(len(answer)) == answer,
+                                f"path {path} of\n{named[name].declaration(name)}")
+
+    def run_hosted(self, compiler, flags, runner):
         self.command(compiler, *harness.WARNINGS, "-I", harness.INCLUDE, *flags, "t.c",
                      "-o", "t.exe")
         # Wine's server outlives the program, and must not hold the test's pipes.
         pipes = dict.fromkeys(["stdout", "stderr"], subprocess.DEVNULL) if runner else {}
         self.command(*runner, "./t.exe", **pipes)
-        with open(self.dir / "output", "rb") as output:
-            for (name, (_, answer)), path in itertools.product(data.items(), (16, 32, 64)):
-                self.assertTrue(output.read(len(answer)) == answer,
-                                f"path {path} of\n{named[name].declaration(name)}")
+
+    def run_on_core(self, core, compiler, flags):
+        self.command(compiler, *harness.WARNINGS, "-I", harness.INCLUDE, *core.flags, *flags, "-c",
+                     "t.c")
+        self.command(*core.link_command(self.dir, ["t.o"], "t"))
+        self.command(*core.run_command("t"), timeout=120)
 
     def compile(self, count, *flags, compiler="gcc", called=None):
         """Gives the seconds, the bytes of code and the symbols of so many normalisations."""
@@ -254,6 +277,9 @@ class Slow(Build):
     def test_neon_flips_signs(self):
         self.check(0, "aarch64-linux-gnu-gcc", "-O2", "-static", runner=["qemu-aarch64"],
                    kinds=changes_of_sign, first_pairs=[(1, -128), (1, 128)])
+
+    def test_cortex_m4_writes_planes_of_halves(self):
+        self.check(0, cortex.COMPILER, "-O2", core=cortex.M4, kinds=planes_of_halves)
 
     def test_windows(self):
         self.check(10, "x86_64-w64-mingw32-gcc", "-O2", runner=[

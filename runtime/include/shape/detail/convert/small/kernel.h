@@ -8,6 +8,7 @@
 //   table.h      by looking up, from bytes to scaled bytes
 //   memory.h     as one run of memory
 //   words.h      by shuffling words, for bytes and halves that are only moved
+//   widen.h      by words too, from pixels of bytes to planes of 16 bits
 //   elements.h   an element at a time, unrolled
 //
 // A build for size leaves out the signs, the tables, the shuffles and the unrolling of lines.
@@ -20,6 +21,7 @@
 #include <shape/detail/convert/small/helium_pixels.h>
 #include <shape/detail/convert/small/sign.h>
 #include <shape/detail/convert/small/table.h>
+#include <shape/detail/convert/small/widen.h>
 #include <shape/detail/convert/small/words.h>
 
 SHAPE_KERNEL bool shape_may_use_helium(const shape_line_plan *plan, const shape_patch *patch) {
@@ -54,6 +56,12 @@ SHAPE_KERNEL void shape_convert_line(shape_spot first, const shape_line_plan *pl
   }
   if (shape_suits_helium(plan, patch->is_scaled) && shape_line_by_helium(first, plan, patch))
     return;
+#endif
+#if SHAPE_PACKS_HALVES
+  if (shape_suits_widening(plan, patch->is_scaled)) {
+    shape_line_by_widening(first, plan);
+    return;
+  }
 #endif
   if (plan->only_moves && shape_line_is_run(plan))
     shape_move_run(first.dst, first.src, plan->line.extent * plan->to_size,

@@ -11,6 +11,12 @@
 
 #include <shape/detail/convert/small/line.h>
 
+#if defined(__arm__) && defined(__ARM_FEATURE_DSP)
+#define SHAPE_PACKS_HALVES 1
+#else
+#define SHAPE_PACKS_HALVES 0
+#endif
+
 typedef struct shape_byte {
   uint32_t word;
   int which; // a constant, equal for bytes of one word
@@ -25,7 +31,7 @@ SHAPE_KERNEL uint32_t shape_lanes_down(uint32_t word, int count) {
 // The low half of `low` moved `down` lanes, and the high half of `high` moved `up`. Lanes that move
 // in from outside a word hold anything.
 SHAPE_KERNEL uint32_t shape_pack_halves(uint32_t low, int down, uint32_t high, int up) {
-#if defined(__arm__) && defined(__ARM_FEATURE_DSP)
+#if SHAPE_PACKS_HALVES
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the text of an asm takes none
 #define SHAPE_PACK(text, first, second) __asm__(text : "=r"(packed) : "r"(first), "r"(second))
   uint32_t packed;
@@ -52,7 +58,7 @@ SHAPE_KERNEL uint32_t shape_merge_lanes(uint32_t a, int a_is_odd, uint32_t b, in
   const uint32_t even = 0x00ff00ffU;
   uint32_t first = (a_is_odd ? a >> 8 : a) & even;
   uint32_t second = b & even;
-#if defined(__arm__) && defined(__ARM_FEATURE_DSP)
+#if SHAPE_PACKS_HALVES
   // These shift for nothing, and keep the compiler from moving the last shift out of the OR.
   if (a_is_odd) __asm__("uxtb16 %0, %1, ror #8" : "=r"(first) : "r"(a));
   if (!b_is_odd) __asm__("uxtb16 %0, %1" : "=r"(second) : "r"(b));

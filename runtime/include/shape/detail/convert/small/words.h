@@ -127,6 +127,10 @@ SHAPE_KERNEL ptrdiff_t shape_line_by_blocks(shape_spot pixel, const shape_line_p
   size_t blocks = (size_t)plan->line.extent / (size_t)pixels;
   // Blocks of few words are taken several at once, unless that would leave many pixels over.
   int at_once = (int)shape_most(1, 12 * shape_item_bytes(plan) / shape_pixel_bytes(plan));
+#if SHAPE_PACKS_HALVES
+  // Halves go to their planes so quickly that the loop's own instructions matter even with many.
+  if (pixels == 2 && shape_writes_planes(plan)) at_once = (int)shape_most(at_once, 3);
+#endif
   if (plan->known_line.extent / pixels < 32) {
     SHAPE_SMALL_UNROLL
     for (int i = 0; i < 12; i++) at_once -= blocks % (size_t)at_once != 0;
