@@ -197,6 +197,7 @@ static void describe(weight_data *data, const weight *item) {
 
 bool weight_data_open(weight_data *data, weight_file *file, const weight *item, bool aligned) {
   *data = (weight_data){0};
+  if (file->error) return false; // a decoder could read nothing, as the first failure stands
   if (!fetch(data, file, item, aligned)) {
     weight_data_close(data);
     return false;
