@@ -50,12 +50,13 @@ static shape_status check_start(const shape_tensor *tensor, int axis, int64_t in
   return shape_is_whole_blocks(low_bits, tensor->dtype) ? SHAPE_OK : SHAPE_MISALIGNED;
 }
 
-// `start` is whole blocks. The pointer of an empty tensor may be NULL, to which not even 0 can be
-// added.
+// `start` is whole blocks. It is 0 after a failure, when `tensor` may be NULL, and for an empty
+// tensor, whose pointer may be NULL too.
 static void move_start(shape_tensor *tensor, int64_t start) {
+  if (start == 0) return;
   ptrdiff_t blocks = (ptrdiff_t)start;
   if (shape_dtype_is_packed(tensor->dtype)) blocks /= shape_dtype_block(tensor->dtype);
-  if (blocks) tensor->data = (char *)tensor->data + blocks * shape_bytes_of(tensor->dtype);
+  tensor->data = (char *)tensor->data + blocks * shape_bytes_of(tensor->dtype);
 }
 
 shape_status shape_view_at(shape_tensor *tensor, int axis, int64_t index) {

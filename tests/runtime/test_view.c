@@ -317,6 +317,8 @@ TEST(bad_steps_are_told_apart) {
   assert_refused(t, shape_view_slide(&t, 0, 5), SHAPE_OUT_OF_RANGE);
   assert_refused(t, shape_view_slide(&t, 0, -1), SHAPE_NEGATIVE);
   assert_int_equal(shape_view_at(NULL, 0, 0), SHAPE_BAD_ARGUMENT);
+  assert_int_equal(shape_view_slice(NULL, 0, 0, 1), SHAPE_BAD_ARGUMENT);
+  assert_int_equal(shape_view_flip(NULL, 0), SHAPE_BAD_ARGUMENT);
   while (t.layout.rank < SHAPE_MAX_RANK) assert_ok(shape_view_broadcast(&t, 1));
   assert_refused(t, shape_view_broadcast(&t, 1), SHAPE_BAD_RANK);
   assert_refused(t, shape_view_slide(&t, 0, 1), SHAPE_BAD_RANK);
