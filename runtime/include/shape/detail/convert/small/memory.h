@@ -33,18 +33,18 @@ typedef struct SHAPE_MAY_ALIAS shape_four_words {
 
 // The C library of a small core is often built for size, and then its memcpy moves single bytes.
 SHAPE_KERNEL void shape_move_run(void *dst, const void *src, ptrdiff_t bytes, bool is_known) {
-  enum { TURN = 2 * sizeof(shape_four_words) };
+  enum { SHAPE_TURN = 2 * sizeof(shape_four_words) };
   if (SHAPE_SPENDS_CODE && ((uintptr_t)dst | (uintptr_t)src) % 4 == 0) {
     shape_four_words *to = (shape_four_words *)dst;
     const shape_four_words *from = (const shape_four_words *)src;
-    for (size_t left = (size_t)bytes / TURN; left > 0; left--) {
+    for (size_t left = (size_t)bytes / SHAPE_TURN; left > 0; left--) {
       *to++ = *from++;
       *to++ = *from++;
     }
     if (SHAPE_HAS_WORDS && is_known)
-      shape_move_item((char *)to, (const char *)from, (int)((size_t)bytes % TURN));
-    else if ((size_t)bytes % TURN != 0)
-      SHAPE_MEMCPY(to, from, (size_t)bytes % TURN);
+      shape_move_item((char *)to, (const char *)from, (int)((size_t)bytes % SHAPE_TURN));
+    else if ((size_t)bytes % SHAPE_TURN != 0)
+      SHAPE_MEMCPY(to, from, (size_t)bytes % SHAPE_TURN);
     return;
   }
   SHAPE_MEMCPY(dst, src, (size_t)bytes);
@@ -70,8 +70,8 @@ SHAPE_KERNEL void shape_fill_few(char *dst, int size, int count, uint64_t fill) 
 }
 
 SHAPE_KERNEL void shape_fill_run(char *dst, int size, ptrdiff_t count, uint64_t fill) {
-  enum { AT_ONCE = SHAPE_SPENDS_CODE ? 16 : 4 }; // stores
-  int few = SHAPE_HAS_WORDS && size < 4 ? AT_ONCE * 4 / size : AT_ONCE;
+  enum { SHAPE_AT_ONCE = SHAPE_SPENDS_CODE ? 16 : 4 }; // stores
+  int few = SHAPE_HAS_WORDS && size < 4 ? SHAPE_AT_ONCE * 4 / size : SHAPE_AT_ONCE;
   if (shape_if_known(count) <= few) {
     shape_fill_few(dst, size, (int)count, fill);
     return;

@@ -25,11 +25,15 @@ SHAPE_KERNEL bool shape_only_flips_signs(const shape_line_plan *plan, const shap
 }
 
 SHAPE_KERNEL void shape_flip_signs_of_run(char *dst, const char *src, size_t count) {
-  enum { AT_ONCE = 8, WORD = SHAPE_HAS_WORDS ? 4 : 1, WIDTH = SHAPE_HAS_HELIUM ? 16 : WORD };
+  enum {
+    SHAPE_AT_ONCE = 8,
+    SHAPE_WORD_BYTES = SHAPE_HAS_WORDS ? 4 : 1,
+    SHAPE_SIGN_BYTES = SHAPE_HAS_HELIUM ? 16 : SHAPE_WORD_BYTES
+  };
   const uint32_t signs = 0x80808080U;
-  for (size_t left = count / AT_ONCE / WIDTH; left > 0; left--) {
+  for (size_t left = count / SHAPE_AT_ONCE / SHAPE_SIGN_BYTES; left > 0; left--) {
     SHAPE_SMALL_UNROLL
-    for (int i = 0; i < AT_ONCE; i++) {
+    for (int i = 0; i < SHAPE_AT_ONCE; i++) {
 #if SHAPE_HAS_HELIUM
       const shape_helium_side run = shape_helium_side_of(SHAPE_U8, 1, true, 1);
       shape_helium_store(&dst, &run, 1, shape_helium_load(&src, &run, 1) ^ signs);
@@ -38,12 +42,13 @@ SHAPE_KERNEL void shape_flip_signs_of_run(char *dst, const char *src, size_t cou
         shape_store_word(dst, shape_load_word(src) ^ signs);
       else
         *dst = (char)(*src ^ (char)signs);
-      dst += WIDTH;
-      src += WIDTH;
+      dst += SHAPE_SIGN_BYTES;
+      src += SHAPE_SIGN_BYTES;
 #endif
     }
   }
-  for (size_t left = count % ((size_t)AT_ONCE * WIDTH) / 4; left > 0; left--, dst += 4, src += 4)
+  for (size_t left = count % ((size_t)SHAPE_AT_ONCE * SHAPE_SIGN_BYTES) / 4; left > 0;
+       left--, dst += 4, src += 4)
     shape_store_word(dst, shape_load_word(src) ^ signs);
   for (size_t i = 0; i < count % 4; i++) dst[i] = (char)(src[i] ^ (char)signs);
 }

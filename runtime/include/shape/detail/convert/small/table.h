@@ -40,18 +40,18 @@ SHAPE_KERNEL void shape_make_table(shape_table *table, const shape_line_plan *pl
 // Does one channel of a line, whose first element is at `element`.
 SHAPE_KERNEL void shape_line_by_table(shape_spot element, const shape_line_plan *plan,
                                       const shape_patch *patch, shape_table *table) {
-  enum { AT_ONCE = 8 };
+  enum { SHAPE_AT_ONCE = 8 };
   if (!table->is_made || table->pair != element.pair)
     shape_make_table(table, plan, patch, element.pair);
   const char *result = table->result;
   SHAPE_HIDE(result); // or its address is worked out again for each element
-  for (size_t turns = (size_t)plan->line.extent / AT_ONCE; turns > 0; turns--) {
+  for (size_t turns = (size_t)plan->line.extent / SHAPE_AT_ONCE; turns > 0; turns--) {
     SHAPE_SMALL_UNROLL
-    for (int i = 0; i < AT_ONCE; i++)
+    for (int i = 0; i < SHAPE_AT_ONCE; i++)
       element.dst[i * plan->line.dst] = result[(unsigned char)element.src[i * plan->line.src]];
-    element = shape_pixel_at(element, plan, AT_ONCE);
+    element = shape_pixel_at(element, plan, SHAPE_AT_ONCE);
   }
-  for (size_t left = (size_t)plan->line.extent % AT_ONCE; left > 0; left--) {
+  for (size_t left = (size_t)plan->line.extent % SHAPE_AT_ONCE; left > 0; left--) {
     *element.dst = result[(unsigned char)*element.src];
     element = shape_pixel_at(element, plan, 1);
   }

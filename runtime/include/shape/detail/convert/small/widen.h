@@ -52,7 +52,7 @@ SHAPE_KERNEL void shape_widen_two_pixels(char *dst, ptrdiff_t stride, const char
 }
 
 SHAPE_KERNEL void shape_line_by_widening(shape_spot pixel, const shape_line_plan *plan) {
-  enum { AT_ONCE = 8 }; // pixels
+  enum { SHAPE_AT_ONCE = 8 }; // pixels
   const int channels = plan->channels;
   bool is_reversed = plan->cross.src < 0;
   const shape_spot lowest =
@@ -60,12 +60,12 @@ SHAPE_KERNEL void shape_line_by_widening(shape_spot pixel, const shape_line_plan
   const ptrdiff_t stride = 2 * (is_reversed ? -plan->cross.dst : plan->cross.dst);
   char *dst = lowest.dst;
   const char *src = lowest.src;
-  for (size_t left = (size_t)plan->line.extent / AT_ONCE; left > 0; left--) {
+  for (size_t left = (size_t)plan->line.extent / SHAPE_AT_ONCE; left > 0; left--) {
     SHAPE_SMALL_UNROLL
-    for (int i = 0; i < AT_ONCE; i += 2, dst += 4, src += 2 * (ptrdiff_t)channels)
+    for (int i = 0; i < SHAPE_AT_ONCE; i += 2, dst += 4, src += 2 * (ptrdiff_t)channels)
       shape_widen_two_pixels(dst, stride, src, channels, plan->from == SHAPE_I8);
   }
-  for (size_t left = (size_t)plan->line.extent % AT_ONCE; left > 0; left--, dst += 2) {
+  for (size_t left = (size_t)plan->line.extent % SHAPE_AT_ONCE; left > 0; left--, dst += 2) {
     SHAPE_SMALL_UNROLL
     for (int c = 0; c < channels; c++, src++)
       shape_store_bits(dst + c * stride, 2, (uint32_t)shape_load_int32(src, plan->from));

@@ -174,16 +174,16 @@ SHAPE_KERNEL void shape_move_pixel_word(shape_spot pixel, const shape_line_plan 
 // number. Each must have a neighbour on either side in the line.
 SHAPE_KERNEL ptrdiff_t shape_line_by_pixel_words(shape_spot pixel, const shape_line_plan *plan,
                                                  ptrdiff_t count, uint64_t fill) {
-  enum { AT_ONCE = 4 };
+  enum { SHAPE_AT_ONCE = 4 };
   uint32_t word = shape_repeat_in_word(fill, 1);
-  size_t turns = (size_t)count / AT_ONCE;
+  size_t turns = (size_t)count / SHAPE_AT_ONCE;
   for (size_t left = turns; left > 0; left--) {
     SHAPE_SMALL_UNROLL
-    for (int i = 0; i < AT_ONCE; i++)
+    for (int i = 0; i < SHAPE_AT_ONCE; i++)
       shape_move_pixel_word(shape_pixel_at(pixel, plan, i), plan, word);
-    pixel = shape_pixel_at(pixel, plan, AT_ONCE);
+    pixel = shape_pixel_at(pixel, plan, SHAPE_AT_ONCE);
   }
-  return (ptrdiff_t)turns * AT_ONCE;
+  return (ptrdiff_t)turns * SHAPE_AT_ONCE;
 }
 
 #endif

@@ -221,10 +221,10 @@ SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(upper_halves)(SHAPE_VECTOR a, SHAPE_VEC
 SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(if_nan)(SHAPE_VECTOR floats, SHAPE_VECTOR yes,
                                                  SHAPE_VECTOR no) {
 #if SHAPE_WIDTH == 64 && SHAPE_GCC_VERSION
-  enum { UNORDERED = 3, ALL_LANES = 0xffff, CURRENT_ROUNDING = 4 };
+  enum { SHAPE_UNORDERED = 3, SHAPE_ALL_LANES = 0xffff, SHAPE_CURRENT_ROUNDING = 4 };
   shape_v64_f32 x = (shape_v64_f32)floats;
   unsigned short is_nan =
-      __builtin_ia32_cmpps512_mask(x, x, UNORDERED, ALL_LANES, CURRENT_ROUNDING);
+      __builtin_ia32_cmpps512_mask(x, x, SHAPE_UNORDERED, SHAPE_ALL_LANES, SHAPE_CURRENT_ROUNDING);
   return __builtin_ia32_blendmd_512_mask(no, yes, is_nan);
 #elif SHAPE_WIDTH == 64
   return SHAPE_V(select)((floats & INT32_MAX) > SHAPE_INFINITY_BITS, yes, no);
@@ -310,15 +310,15 @@ SHAPE_VECTOR_KERNEL void SHAPE_V(store_f16)(char *dst, SHAPE_VECTOR floats, int 
 
 // An f16 has 13 digits fewer than a float, and its exponent is biased by 112 less.
 SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(load_f16)(const char *src, int count) {
-  enum { LARGEST_SUBNORMAL = 0x3ff, INFINITE = 0x7c00, REBIAS = 112 << 23 };
+  enum { SHAPE_LARGEST_SUBNORMAL = 0x3ff, SHAPE_INFINITE = 0x7c00, SHAPE_REBIAS = 112 << 23 };
   SHAPE_VECTOR half = SHAPE_V(load_widened)(src, count, 2, false);
   SHAPE_VECTOR magnitude = half & 0x7fff;
   SHAPE_VECTOR sign = (SHAPE_VECTOR)((SHAPE_V(u32))(half ^ magnitude) << 16);
-  SHAPE_VECTOR normal = (magnitude << 13) + (int)REBIAS;
-  normal += (magnitude >= (int)INFINITE) & (int)REBIAS;
-  normal |= (magnitude > (int)INFINITE) & SHAPE_QUIET_BIT;
+  SHAPE_VECTOR normal = (magnitude << 13) + (int)SHAPE_REBIAS;
+  normal += (magnitude >= (int)SHAPE_INFINITE) & (int)SHAPE_REBIAS;
+  normal |= (magnitude > (int)SHAPE_INFINITE) & SHAPE_QUIET_BIT;
   SHAPE_V(f32) subnormal = __builtin_convertvector(magnitude, SHAPE_V(f32)) / (1 << 24);
-  SHAPE_VECTOR is_normal = magnitude > (int)LARGEST_SUBNORMAL;
+  SHAPE_VECTOR is_normal = magnitude > (int)SHAPE_LARGEST_SUBNORMAL;
   return sign | SHAPE_V(select)(is_normal, normal, (SHAPE_VECTOR)subnormal);
 }
 
