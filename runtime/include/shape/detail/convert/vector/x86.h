@@ -150,9 +150,10 @@ SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(widen_part)(SHAPE_VECTOR whole, int par
     whole = SHAPE_SHUFFLE(whole, whole, u64, SHAPE_LANES_8, SHAPE_DEAL, (SHAPE_WIDTH / 16));
   const SHAPE_V(u8) places = SHAPE_V(byte_numbers)() % 16;
   const uint8_t first_byte = (uint8_t)(at_top ? 4 - bytes : 0);
-  SHAPE_V(u8) byte = places % 4 - first_byte;
-  SHAPE_V(u8) numbers = (places / 4 + (uint8_t)(4 * part)) * (uint8_t)bytes + byte;
-  SHAPE_V(u8) is_empty = (SHAPE_V(u8))(byte >= (uint8_t)bytes); // its top bit asks for a zero
+  SHAPE_V(u8) source_byte = places % 4 - first_byte;
+  SHAPE_V(u8) numbers = (places / 4 + (uint8_t)(4 * part)) * (uint8_t)bytes + source_byte;
+  SHAPE_V(u8)
+  is_empty = (SHAPE_V(u8))(source_byte >= (uint8_t)bytes); // its top bit asks for a zero
   return SHAPE_V(look_up_in_pieces)(whole, numbers | is_empty);
 }
 #endif
