@@ -66,8 +66,9 @@ const char *convert_summary(emitter *e, const convert_task *task) {
   long long run = task->role[ROLE_RUN]->guess.extent;
   if (!in_runs && run > 1) text_format(&out, ", %lld elements as one", run);
   if (task->kind == SHAPE_KERNEL_STAGED) text_add(&out, ", through a buffer");
+  long long added = task->box.lead + task->box.padding;
   if (convert_box_is_padded(&task->box))
-    text_format(&out, ", adding %lld of %s", (long long)(task->box.lead + task->box.padding),
+    text_format(&out, ", adding %lld of %s", added,
                 task->box.fill == SHAPE_FILL_ZERO ? "padding" : "fill");
   return text_finish(&out, e->memory);
 }

@@ -57,7 +57,7 @@ static void scales_go_by_the_index_in_the_source_and_spare_the_fill(void **state
 }
 
 static void an_empty_source_leaves_only_the_fill(void **state) {
-  attributes_framed out;
+  attributes_framed out = {{0}};
   (void)state;
   assert_int_equal(attributes_frame(&out, &(attributes_row){0}, 5, -1, &(float){0}, NULL),
                    SHAPE_OK);

@@ -32,7 +32,7 @@
 
 // Steps to the next indices in row-major order. False after the last.
 static inline bool next_indices(int64_t *indices, const int64_t *extents, int rank) {
-  for (int axis = rank - 1; axis >= 0; axis--) {
+  for (int axis = rank; axis-- > 0;) {
     if (++indices[axis] < extents[axis]) return true;
     indices[axis] = 0;
   }

@@ -80,7 +80,7 @@ static int check_conversions(const every_square *square) {
 // On a 32-bit target, these casts are calls into the compiler's own library.
 static int check_long_casts(void) {
   static every_reals reals = {{1e30F, -1e30F, -2.5F, 1e18F}};
-  every_longs longs;
+  every_longs longs = {{0}};
   every_to_longs(&longs, &reals);
   EXPECT(longs.data[0] == INT64_MAX && longs.data[1] == INT64_MIN);
   EXPECT(longs.data[2] == -2 && longs.data[3] == 999999984306749440);

@@ -50,7 +50,7 @@ static double nanoseconds_a_call(const shape_tensor *dst, const shape_tensor *sr
     double seconds = timing_seconds() - start;
     if (seconds < best) best = seconds;
   }
-  return best * 1e9 / CALLS;
+  return best * 1e9 / (double)CALLS;
 }
 
 int main(void) {

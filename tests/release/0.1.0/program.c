@@ -29,7 +29,7 @@ static void use_tensors(old_input *input) {
 }
 
 static void use_handles(old_input *input) {
-  float memory[6];
+  float memory[6] = {0};
   old_matrix matrix;
   old_turned turned;
   require(old_matrix_init(&matrix, old_input_data(input), sizeof *input, 2, 3));
