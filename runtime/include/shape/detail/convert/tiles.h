@@ -57,7 +57,7 @@ SHAPE_KERNEL void shape_prefetch_rows(const char *src, ptrdiff_t stride, ptrdiff
 
 // Where the rows or the columns of a tile lie: at the offsets in `table`, or evenly.
 typedef struct shape_offsets {
-  bool is_listed;
+  ptrdiff_t is_listed; // not a bool, which g++ folds too late to spare a false warning
   const ptrdiff_t *table;
   ptrdiff_t stride;
 } shape_offsets;
