@@ -121,8 +121,8 @@ def pad_randomly(rng, values, options):
 class Copies(harness.Case):
     def convert(self, dst, src, options, part, parts):
         axes = (c_int * MAX_RANK)(*range(MAX_RANK))
-        status = lib.shape_convert_part(dst.generic(), src.generic(), axes, byref(options),
-                                        int(part), int(parts))
+        status = lib.bridge_convert_part(dst.generic(), src.generic(), axes, byref(options),
+                                         int(part), int(parts))
         self.assertEqual(status, 0)
 
     def check(self, rng, to, source):

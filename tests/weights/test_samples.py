@@ -34,16 +34,13 @@ class Samples(ImportCase):
         self.assertEqual([key for key in packed if not key.endswith((".scale", ".zero_point"))], [])
 
     def check_edges(self, expected):
-        """An extent that the file leaves open stays so, unless an arena shows it to be inferred."""
+        """An extent that the file leaves open stays so, even where an arena has inferred it."""
         shaped = [tensor for tensor in expected if tensor["shape"] is not None]
         self.assertEqual(len(self.tensors()), len(shaped))
         for (dtype, axes), tensor in zip(self.tensors().values(), shaped):
             self.assertEqual((dtype, len(axes)), (tensor["dtype"], len(tensor["shape"])))
             for found, stated in zip(axes.values(), tensor["shape"]):
-                if isinstance(stated, int):
-                    self.assertEqual(found, stated)
-                else:
-                    self.assertEqual(found is not None, bool(self.facts["arenas"]))
+                self.assertEqual(found, stated if isinstance(stated, int) else None)
         for tensor in expected:
             is_left_out = f'put "{tensor["name"]}", which' in self.notes
             self.assertEqual(is_left_out, tensor["shape"] is None)
