@@ -152,8 +152,8 @@ SHAPE_VECTOR_KERNEL SHAPE_VECTOR SHAPE_V(widen_part)(SHAPE_VECTOR whole, int par
   const uint8_t first_byte = (uint8_t)(at_top ? 4 - bytes : 0);
   SHAPE_V(u8) source_byte = places % 4 - first_byte;
   SHAPE_V(u8) numbers = (places / 4 + (uint8_t)(4 * part)) * (uint8_t)bytes + source_byte;
-  SHAPE_V(u8)
-  is_empty = (SHAPE_V(u8))(source_byte >= (uint8_t)bytes); // its top bit asks for a zero
+  // The top bit of a number asks for a zero.
+  SHAPE_V(u8) is_empty = (SHAPE_V(u8))(source_byte >= (uint8_t)bytes);
   return SHAPE_V(look_up_in_pieces)(whole, numbers | is_empty);
 }
 #endif
